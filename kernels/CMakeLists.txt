@@ -1,0 +1,28 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(gc_kernels STATIC ${sources})
+target_link_libraries(gc_kernels PUBLIC gc_pinned OpenSSL::Crypto)
+
+# `ciphers` is every row of list.h, and `cpu_ciphers` those that the CPU does not leave to libcrypto.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ciphers/list.h)
+file(STRINGS ciphers/list.h rows REGEX "^GC_CIPHER\\(")
+foreach(row IN LISTS rows)
+  string(REGEX MATCH "\\(([a-z0-9_]+), ([A-Z_]+)" row "${row}")
+  list(APPEND ciphers ${CMAKE_MATCH_1})
+  if(CMAKE_MATCH_2 STREQUAL GC_CPU_OURS)
+    list(APPEND cpu_ciphers ${CMAKE_MATCH_1})
+  endif()
+endforeach()
+
+# Compiles `source` around one cipher's file, as the target `name`, into gc_kernels.
+function(add_cipher_object name source cipher)
+  add_library(${name} OBJECT ${source})
+  target_compile_definitions(${name} PRIVATE GC_FILE=${cipher}
+                                             GC_CIPHER_SOURCE="kernels/ciphers/${cipher}.h")
+  target_sources(gc_kernels PRIVATE $<TARGET_OBJECTS:${name}>)
+endfunction()
+
+foreach(cipher IN LISTS ciphers)
+  add_cipher_object(gc_primitive_${cipher} ciphers/primitive.c ${cipher})
+endforeach()
+
+include(cpu/build.cmake)

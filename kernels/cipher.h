@@ -1,0 +1,63 @@
+/* The catalogue: what each cipher name means, and who implements it. All calls are thread-safe. */
+#ifndef GC_CIPHER_H
+#define GC_CIPHER_H
+
+#include <openssl/types.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "kernels/status.h"
+
+enum { GC_MAX_KEY_SIZE = 64, GC_MAX_IV_SIZE = 16 };
+
+/* age cuts plaintext into chunks of this size, and follows each with a tag. */
+enum { GC_SEALED_CHUNK_SIZE = 65536, GC_SEALED_TAG_SIZE = 16 };
+
+enum gc_mode {
+    GC_MODE_NONE, /* "null": a copy */
+    GC_MODE_ECB,
+    GC_MODE_CBC,
+    GC_MODE_CFB, /* CFB8 and CFB1 too */
+    GC_MODE_OFB,
+    GC_MODE_CTR,    /* the IV is one big-endian counter */
+    GC_MODE_CHACHA, /* the IV starts with a little-endian 64-bit counter */
+    GC_MODE_SERIAL, /* a keystream that cannot seek: RC4 */
+    GC_MODE_WRAP,   /* key wrap: the whole input is one message */
+    GC_MODE_SEALED, /* age's payload: ChaCha20-Poly1305, chunk by chunk */
+};
+
+/* Lives as long as the process. */
+struct gc_cipher {
+    char name[40]; /* canonical, as OpenSSL prints it: "AES-256-CBC" */
+    enum gc_mode mode;
+    size_t key_size;
+    size_t iv_size;
+    size_t block_size;                    /* of the primitive, also in stream modes */
+    const struct gc_primitive *primitive; /* our kernels, or NULL */
+    const EVP_CIPHER *evp;                /* what the CPU uses in their place, or NULL */
+};
+
+/*
+ * Takes any name or alias that `openssl enc` takes, in any case, and ours. Old ciphers come from
+ * libcrypto's legacy provider, which is loaded only for them. GC_ERR_ARGUMENT means that the name
+ * is unknown, and the text does not repeat it; GC_ERR_UNSUPPORTED, that it is refused (AEAD, XTS,
+ * CTS).
+ */
+GC_CHECKED gc_status gc_cipher_find(const struct gc_cipher **cipher, const char *name);
+
+/* The cipher of age's payload. It takes no IV. */
+GC_CHECKED gc_status gc_cipher_sealed(const struct gc_cipher **cipher);
+
+/* Replaces *cipher with its constant-time twin, or fails if it has none. */
+GC_CHECKED gc_status gc_cipher_bitsliced(const struct gc_cipher **cipher);
+
+/* Visits each name that gc_cipher_find() takes, in lower case and byte order. */
+GC_CHECKED gc_status gc_cipher_list(void (*visit)(void *context, const char *name), void *context);
+
+/* Whether the mode works on whole blocks only, and so takes padding. */
+bool gc_cipher_pads(const struct gc_cipher *cipher);
+
+/* Whether two messages under one key and IV would share keystream. */
+bool gc_cipher_is_stream(const struct gc_cipher *cipher);
+
+#endif

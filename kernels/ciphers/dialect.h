@@ -1,0 +1,97 @@
+/*
+ * The little language in which ciphers and modes are written once, for CUDA, OpenCL C and host C.
+ *
+ * A gc_word is a 32-bit word of one block. Where the host defines GC_LANES, it is a vector that
+ * holds that word of GC_LANES blocks; so code may branch on keys, but never on words.
+ */
+#ifndef GC_DIALECT_H
+#define GC_DIALECT_H
+
+#if defined(__OPENCL_VERSION__)
+
+typedef uint gc_u32;
+typedef ulong gc_u64;
+#define GC_DEVICE static inline __attribute__((always_inline))
+#define GC_GLOBAL __global
+#define GC_LOCAL __local
+#define GC_CONSTANT __constant
+
+#else
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef uint32_t gc_u32;
+typedef uint64_t gc_u64;
+#define GC_GLOBAL
+#define GC_LOCAL
+#define GC_CONSTANT const
+#if defined(__CUDACC__)
+#define GC_DEVICE [[maybe_unused]] static __device__ __forceinline__
+#else
+#define GC_DEVICE static inline __attribute__((always_inline, unused))
+#define GC_HOST 1
+#endif
+
+#endif
+
+#if defined(GC_HOST) && !defined(__clang__)
+#define GC_UNROLL _Pragma("GCC unroll 64")
+#define GC_ROLLED _Pragma("GCC unroll 1")
+#else
+#define GC_UNROLL _Pragma("unroll")
+#define GC_ROLLED _Pragma("unroll 1")
+#endif
+
+#ifdef GC_LANES
+typedef gc_u32 gc_word __attribute__((vector_size(4 * GC_LANES)));
+#else
+typedef gc_u32 gc_word;
+#endif
+
+/* The words of the key schedule. */
+typedef GC_CONSTANT gc_u32 *gc_keys;
+
+/* Every compiler turns these into one instruction, where there is one. */
+GC_DEVICE gc_word gc_rotl(gc_word x, gc_u32 bits)
+{
+#if defined(__CUDACC__)
+    return __funnelshift_l(x, x, bits);
+#elif defined(__OPENCL_VERSION__)
+    return rotate(x, bits);
+#else
+    return x << (bits & 31) | x >> (-bits & 31);
+#endif
+}
+
+GC_DEVICE gc_word gc_rotr(gc_word x, gc_u32 bits)
+{
+    return gc_rotl(x, 32 - bits);
+}
+
+/* Nibble i of `selector` says which of the eight bytes of `low` and `high` becomes byte i. */
+GC_DEVICE gc_word gc_permute(gc_word low, gc_word high, gc_u32 selector)
+{
+#if defined(__CUDACC__)
+    return __byte_perm(low, high, selector);
+#elif defined(GC_NVIDIA_OPENCL)
+    gc_word bytes;
+    __asm__("prmt.b32 %0, %1, %2, %3;" : "=r"(bytes) : "r"(low), "r"(high), "r"(selector));
+    return bytes;
+#else
+    gc_word bytes = low & 0;
+    GC_UNROLL
+    for (gc_u32 i = 0; i < 4; i++) {
+        gc_u32 from = selector >> 4 * i & 7;
+        bytes |= ((from < 4 ? low : high) >> 8 * (from & 3) & 0xff) << 8 * i;
+    }
+    return bytes;
+#endif
+}
+
+GC_DEVICE gc_word gc_byte_swap(gc_word x)
+{
+    return gc_permute(x, x, 0x0123);
+}
+
+#endif

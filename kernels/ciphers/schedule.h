@@ -1,0 +1,51 @@
+/*
+ * What a cipher's file provides. It is included after dialect.h and tables.h, one to a program.
+ *
+ *   GC_BLOCK_WORDS  the block, in little-endian words
+ *   GC_BATCH        how many blocks one call takes, one after another
+ *   GC_KEY_WORDS    how many of the schedule's keys the rounds read
+ *   GC_USES_TABLES  whether they read its tables
+ *   GC_GROUP_SIZE   the threads in a GPU work-group, which bounds the registers of each
+ *
+ *   GC_DEVICE void cipher_encrypt(gc_word *block, gc_keys keys, gc_tables tables);
+ *   GC_DEVICE void cipher_decrypt(gc_word *block, gc_keys keys, gc_tables tables);
+ *
+ * and, where GC_KEY_SCHEDULE is defined (scalar host C), this, which fills a zeroed schedule for
+ * cipher_decrypt() if `inverse`, else for cipher_encrypt():
+ *
+ *   static void cipher_expand(struct gc_schedule *schedule, const uint8_t *key, size_t size,
+ *                             bool inverse);
+ *
+ * CUDA keeps up to GC_REGISTER_KEY_WORDS keys in registers, so rounds that have no more must index
+ * them by constants. Longer schedules sit in shared memory, and may be indexed in any way.
+ */
+#ifndef GC_SCHEDULE_H
+#define GC_SCHEDULE_H
+
+#include "kernels/ciphers/dialect.h"
+
+#define GC_MAX_KEY_WORDS 512
+#define GC_REGISTER_KEY_WORDS 72
+
+struct gc_schedule {
+    gc_u32 keys[GC_MAX_KEY_WORDS];
+    gc_u32 tables[4][256];
+};
+
+#ifdef GC_HOST
+static inline gc_u32 gc_load_le32(const uint8_t bytes[4])
+{
+    return bytes[0] | (gc_u32)bytes[1] << 8 | (gc_u32)bytes[2] << 16 | (gc_u32)bytes[3] << 24;
+}
+
+/* A product in GF(2^8). It takes the same time for all factors. */
+static inline uint8_t gc_field_multiply(uint8_t a, uint8_t b, gc_u32 modulus)
+{
+    gc_u32 product = 0;
+    for (int bit = 7; bit >= 0; bit--)
+        product = product << 1 ^ (modulus & -(product >> 7)) ^ (a & -((gc_u32)b >> bit & 1));
+    return (uint8_t)product;
+}
+#endif
+
+#endif

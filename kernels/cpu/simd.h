@@ -1,0 +1,35 @@
+/* Our ciphers on the CPU: one set of functions for each instruction set, chosen at run time. */
+#ifndef GC_SIMD_H
+#define GC_SIMD_H
+
+#include "kernels/primitive.h"
+
+/* Each level needs those before it. */
+enum gc_simd {
+    GC_SIMD_SCALAR,   /* a block at a time */
+    GC_SIMD_PORTABLE, /* whatever vectors every CPU of the architecture has */
+    GC_SIMD_AVX2,     /* with AES-NI */
+    GC_SIMD_VAES,
+    GC_SIMD_AVX512, /* F, BW, VL and VBMI, with GFNI */
+    GC_SIMD_COUNT
+};
+
+const char *gc_simd_name(enum gc_simd level);
+
+/* The highest level that this CPU and this build have. */
+enum gc_simd gc_simd_best(void);
+
+/* Takes any number of blocks, at any alignment. `out` is `in`, or does not overlap it. */
+typedef void gc_blocks_function(const struct gc_schedule *schedule, uint8_t *out, const uint8_t *in,
+                                size_t count);
+
+struct gc_cpu_cipher {
+    gc_blocks_function *encrypt;
+    gc_blocks_function *decrypt;
+};
+
+/* The fastest functions for a block cipher at or below `level`. */
+const struct gc_cpu_cipher *gc_simd_cipher(const struct gc_primitive *primitive,
+                                           enum gc_simd level);
+
+#endif

@@ -1,0 +1,70 @@
+/*
+ * The engine runs jobs, and hides which back end does. It owns the devices, the workers and the
+ * pinned pool, all of which outlive a file. Every call but close is thread-safe.
+ */
+#ifndef GC_ENGINE_H
+#define GC_ENGINE_H
+
+#include "kernels/job.h"
+#include "kernels/workers.h"
+#include "pinned/pool.h"
+
+enum { GC_MAX_THREADS = 1024 };
+
+/* Zeroed, it asks for the defaults. */
+struct gc_engine_config {
+    const char *backend; /* "cpu", "cuda", "opencl"; NULL or "auto" for whatever is fastest */
+    unsigned device;     /* among the back end's, as gc_engine_survey() numbers them */
+    unsigned threads;    /* 0: one for each core that the process may use */
+
+    /* These let tests and benchmarks reach the paths of lesser hardware. */
+    size_t local_memory; /* the most that a GPU kernel may use */
+    const char *simd;    /* the CPU's level, from gc_simd_name() */
+};
+
+struct gc_engine;
+
+/* A back end asked for by name is started and tested now; "auto" touches no GPU yet. */
+GC_CHECKED gc_status gc_engine_open(struct gc_engine **engine,
+                                    const struct gc_engine_config *config);
+
+/* No job may be running, and its keys must be destroyed. NULL is harmless. */
+void gc_engine_close(struct gc_engine *engine);
+
+/*
+ * Like close, for a process that leaves by _exit() next. It wipes the same, but does not wait for a
+ * GPU that is still starting, and so has never seen a key.
+ */
+void gc_engine_abandon(struct gc_engine *engine);
+
+/* Fails, saying why, if the back end asked for by name cannot run this cipher this way. */
+GC_CHECKED gc_status gc_engine_admit(struct gc_engine *engine, const struct gc_cipher *cipher,
+                                     enum gc_direction direction);
+
+/* Says that `size` more bytes are coming, from which "auto" judges whether a GPU will pay. */
+void gc_engine_expect(struct gc_engine *engine, uint64_t size);
+
+/* Runs the job, on the calling thread or on a device while that thread waits. */
+GC_CHECKED gc_status gc_engine_run(struct gc_engine *engine, struct gc_job *job);
+
+/* The same for a job of any size, which it splits among the workers. */
+GC_CHECKED gc_status gc_engine_spread(struct gc_engine *engine, struct gc_job *job);
+
+struct gc_workers *gc_engine_workers(struct gc_engine *engine);
+struct gc_pool *gc_engine_pool(struct gc_engine *engine);
+
+/* Who has done the work so far: "cpu (avx2, 16 threads) + cuda (NVIDIA H100)". */
+void gc_engine_describe(struct gc_engine *engine, char *text, size_t size);
+
+struct gc_device_report {
+    const char *backend;
+    unsigned index;
+    const char *name;    /* NULL if the back end has no device at all */
+    const char *problem; /* NULL if it is usable */
+};
+
+/* Starts and tests each device of each back end in turn, and reports it. */
+void gc_engine_survey(void (*report)(void *context, const struct gc_device_report *device),
+                      void *context);
+
+#endif

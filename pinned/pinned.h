@@ -1,0 +1,28 @@
+/* Page-locked memory behind a plain pointer, whichever driver locks it. All calls are thread-safe.
+ */
+#ifndef GC_PINNED_H
+#define GC_PINNED_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The functions that a back end lends. `handle` carries whatever it needs to free the memory. */
+struct gc_pinner {
+    void *(*allocate)(void *context, size_t size, void **handle); /* NULL if it cannot */
+    void (*release)(void *context, void *memory, size_t size, void *handle);
+    void *context;
+};
+
+/*
+ * Returns `size` bytes, or NULL when there is no memory. With no pinner, or one that refuses, they
+ * are plain pages, locked as far as RLIMIT_MEMLOCK allows. The pinner must outlive the memory.
+ */
+void *gc_pinned_alloc(const struct gc_pinner *pinner, size_t size);
+
+/* Frees the memory, wiping it first if it goes back to a driver. NULL is harmless. */
+void gc_pinned_free(void *memory);
+
+/* Whether the span lies in memory that `pinner` locked, so that its device can copy it directly. */
+bool gc_pinned_by(const struct gc_pinner *pinner, const void *span, size_t size);
+
+#endif

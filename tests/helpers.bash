@@ -1,0 +1,40 @@
+# Loaded by every .bats file. Each test runs in an empty folder of its own.
+# BUILD is the build folder under test; its gpucrypt comes first on PATH.
+
+ROOT=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
+BUILD=${BUILD:-$ROOT/build}
+PATH=$BUILD:$PATH
+export XDG_CACHE_HOME=$BUILD/test-cache
+export KEY128=000102030405060708090a0b0c0d0e0f
+export KEY256=${KEY128}101112131415161718191a1b1c1d1e1f
+export IV=f0f1f2f3f4f5f6f7f8f9fafbfcfdfeff
+
+setup() {
+    SCRATCH=$(mktemp -d)
+    cd "$SCRATCH" || return
+}
+
+teardown() {
+    chmod -R u+rwX "$SCRATCH"
+    rm -rf "$SCRATCH"
+}
+
+# sample SIZE [SEED]: the same random-looking bytes on every run.
+sample() {
+    head -c "$1" /dev/zero | openssl enc -aes-128-ctr -K "$(printf %032x "${2:-1}")" -iv "$IV"
+}
+
+# fails_with TEXT COMMAND...: the command exits 1 and says TEXT.
+# shellcheck disable=SC2154 # bats sets status and output
+fails_with() {
+    run "${@:2}"
+    [[ $status -eq 1 && $output == *"$1"* ]] || {
+        echo "wanted exit 1 and '$1'; got exit $status and: $output"
+        return 1
+    }
+}
+
+# The back ends that have a usable device, one to a line.
+backends() {
+    gpucrypt devices | awk '$2 == "0" && $3 == "ok" { print $1 }'
+}
