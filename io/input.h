@@ -17,10 +17,11 @@ struct gc_input {
     struct stat stat;
 
     /* input.c's own */
-    bool sized;
-    uint64_t size, position;
+    bool sized, ended;
+    uint64_t size, position; /* the descriptor's, which is past any peeked bytes */
     FILE *stdio;
-    int cancel_fd;
+    int stdio_error; /* met after some good bytes, and still to be reported */
+    int cancel_fd;   /* -1 where a read never waits */
 };
 
 /* NULL or "-" is standard input, from wherever it stands. `path` must outlive the input. */
@@ -50,6 +51,7 @@ bool gc_input_is_seekable(const struct gc_input *input);
 uint64_t gc_input_position(const struct gc_input *input);
 uint64_t gc_input_remaining(const struct gc_input *input);
 
+/* A position past the end is the end. */
 GC_CHECKED gc_status gc_input_seek(struct gc_input *input, uint64_t position);
 
 /* Reads exactly `size` bytes at a file offset, without moving. */

@@ -30,7 +30,7 @@ struct gc_output_options {
     const struct gc_guarded_file *guarded;
     size_t guarded_count;
     bool secret;             /* mode 0600, and never over an existing file */
-    const struct stat *like; /* take this mode and modification time */
+    const struct stat *like; /* a new file or an entry takes this mode and modification time */
 };
 
 /* Must not be moved once open. Releasing a zeroed one is harmless. */
@@ -43,6 +43,8 @@ struct gc_output {
 
     /* output.c's own */
     FILE *stdio;
+    bool sync_directly;
+    uint64_t settled, reserved; /* the ends of what is being written back and what is allocated */
     struct gc_staging *staging; /* NULL if written directly */
 };
 
@@ -52,7 +54,7 @@ GC_CHECKED gc_status gc_output_open(struct gc_output *output, const char *path,
 
 /*
  * The entry `leaf` of an open directory. Whatever has that name is replaced: links are neither
- * followed nor written through. `name` is for messages.
+ * followed nor written through. `name` is for messages; it and `directory` must outlive the output.
  */
 GC_CHECKED gc_status gc_output_open_entry(struct gc_output *output, int directory, const char *leaf,
                                           const char *name,

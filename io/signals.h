@@ -11,7 +11,10 @@
  */
 GC_CHECKED gc_status gc_signals_install(void);
 
-/* Between these, no signal ends the process. They nest; the code between must not allocate. */
+/*
+ * Between these, no signal ends the process. They nest, and belong to one thread. Once a signal is
+ * waiting, a thread that begins a hold stops there, so a holder must not wait for such a thread.
+ */
 void gc_signals_hold(void);
 void gc_signals_release(void);
 

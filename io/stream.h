@@ -43,6 +43,9 @@ GC_CHECKED gc_status gc_source_read(struct gc_source *source, uint8_t *buffer, s
 GC_CHECKED gc_status gc_source_peek(struct gc_source *source, size_t size, const uint8_t **bytes,
                                     size_t *got);
 
+/* How many bytes have been peeked at and are still unread. */
+size_t gc_source_peeked(const struct gc_source *source);
+
 /* Drops bytes that the last peek showed. */
 void gc_source_skip(struct gc_source *source, size_t size);
 

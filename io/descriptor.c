@@ -1,0 +1,53 @@
+#include "io/descriptor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+enum { PIPE_SIZE = 1 << 20 }; /* the most that Linux gives an ordinary user by default */
+
+gc_status gc_occupy_standard_descriptors(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && errno == EBADF &&
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) != fd)
+            return gc_fail_errno("descriptor %d is closed, and /dev/null cannot replace it", fd);
+    return GC_OK;
+}
+
+void gc_widen_pipe(int fd, const struct stat *stat)
+{
+    if (S_ISFIFO(stat->st_mode) && fcntl(fd, F_GETPIPE_SZ) < PIPE_SIZE)
+        fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
+}
+
+bool gc_wait_for(int fd, short events, int cancel_fd)
+{
+    struct pollfd watched[] = {{.fd = fd, .events = events}, {.fd = cancel_fd, .events = POLLIN}};
+
+    if (TEMP_FAILURE_RETRY(poll(watched, 2, -1)) < 0)
+        return false;
+    errno = ECANCELED;
+    return watched[1].revents == 0;
+}
+
+bool gc_check_close(int fd)
+{
+    for (;;) {
+        int duplicate = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+        if (duplicate >= 0 && close(duplicate) == 0)
+            return true;
+        if (errno != EINTR)
+            return false;
+    }
+}
+
+FILE *gc_unbuffered_stream(int fd, const char *mode)
+{
+    FILE *stream = fdopen(fd, mode);
+
+    if (stream)
+        setvbuf(stream, NULL, _IONBF, 0);
+    return stream;
+}

@@ -1,0 +1,31 @@
+/* What inputs and outputs both need of a file descriptor. */
+#ifndef GC_DESCRIPTOR_H
+#define GC_DESCRIPTOR_H
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "kernels/status.h"
+
+/*
+ * Call before opening anything. If descriptor 0, 1 or 2 is closed, the next file would take its
+ * place and be given our output or messages. This fills the place with one that fails when used.
+ */
+GC_CHECKED gc_status gc_occupy_standard_descriptors(void);
+
+/* Gives a pipe a larger buffer if the system allows: fewer, longer reads and writes. */
+void gc_widen_pipe(int fd, const struct stat *stat);
+
+/* Each of these sets errno when it fails. */
+
+/* Waits for poll() events. Fails with ECANCELED once `cancel_fd`, unless -1, is readable. */
+bool gc_wait_for(int fd, short events, int cancel_fd);
+
+/* Closes a duplicate: NFS and FUSE may report a failed write no sooner. */
+bool gc_check_close(int fd);
+
+/* An unbuffered stream that owns `fd`, or NULL. */
+FILE *gc_unbuffered_stream(int fd, const char *mode);
+
+#endif

@@ -1,0 +1,14 @@
+/* What a file has besides its bytes. What fails here sets errno. */
+#ifndef GC_OUTPUT_ATTRIBUTES_H
+#define GC_OUTPUT_ATTRIBUTES_H
+
+#include <stdbool.h>
+#include <sys/stat.h>
+
+/* Gives `to` the owner, group, mode, ACL and other extended attributes of `from`. */
+bool gc_attributes_copy(int to, int from, const struct stat *from_stat);
+
+/* Whether an errno says that we or the file system may not do a thing, and not that it broke. */
+bool gc_is_refusal(int error);
+
+#endif
