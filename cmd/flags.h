@@ -1,0 +1,52 @@
+/* The flags that commands share, and the settings that they fill. */
+#ifndef GC_FLAGS_H
+#define GC_FLAGS_H
+
+#include "cmd/password.h"
+#include "cmd/progress.h"
+
+enum gc_backend_choice { GC_CHOOSE_AUTO, GC_CHOOSE_CPU, GC_CHOOSE_CUDA, GC_CHOOSE_OPENCL };
+
+struct gc_engine_options {
+    enum gc_backend_choice backend;
+    struct gc_number device, threads;
+};
+
+/* Over a struct gc_engine_options: -backend, -device, -threads. */
+extern const struct gc_option gc_engine_flags[];
+
+struct gc_engine_config gc_engine_options_config(const struct gc_engine_options *options);
+
+struct gc_session_options {
+    const char *in, *out;
+    enum gc_sync sync;
+    struct gc_number offset, length;
+    struct gc_password_options password;
+    struct gc_engine_options engine;
+    enum gc_pipeline pipeline;
+    struct gc_number chunk_size;
+    bool verbose;
+    enum gc_progress_mode progress;
+};
+
+/* Each over a struct gc_session_options. */
+extern const struct gc_option gc_input_flags[];    /* -in */
+extern const struct gc_option gc_output_flags[];   /* -out, -sync, -nosync */
+extern const struct gc_option gc_range_flags[];    /* -offset, -length */
+extern const struct gc_option gc_pipeline_flags[]; /* -pipeline, -bufsize */
+extern const struct gc_option gc_report_flags[];   /* -v, -progress, -quiet */
+
+/* Rows for the groups of a command whose settings, S, have a gc_session_options named `session`. */
+/* clang-format off */
+#define GC_FILE_GROUPS(S) \
+    {"Files", gc_input_flags, offsetof(S, session)}, \
+    {"Files", gc_output_flags, offsetof(S, session)}
+#define GC_RANGE_GROUP(S) {"Files", gc_range_flags, offsetof(S, session)}
+#define GC_PASSWORD_GROUP(S) {"Password", gc_password_flags, offsetof(S, session.password)}
+#define GC_RUN_GROUPS(S) \
+    {"Speed", gc_engine_flags, offsetof(S, session.engine)}, \
+    {"Speed", gc_pipeline_flags, offsetof(S, session)}, \
+    {"Messages", gc_report_flags, offsetof(S, session)}
+/* clang-format on */
+
+#endif
