@@ -94,4 +94,27 @@ GC_DEVICE gc_word gc_byte_swap(gc_word x)
     return gc_permute(x, x, 0x0123);
 }
 
+/*
+ * Defines name(a, b, c) as a bitwise formula. On NVIDIA it is one instruction, named outright: left
+ * to itself, the compiler groups a circuit's operators in a way that takes more.
+ */
+#if defined(__CUDACC__) || defined(GC_NVIDIA_OPENCL)
+#define GC_GATE(name, formula)                                    \
+    GC_DEVICE gc_word name(gc_word x, gc_word y, gc_word z)       \
+    {                                                             \
+        enum { a = 0xf0, b = 0xcc, c = 0xaa };                    \
+        gc_word result;                                           \
+        __asm__("lop3.b32 %0, %1, %2, %3, %4;"                    \
+                : "=r"(result)                                    \
+                : "r"(x), "r"(y), "r"(z), "n"(0xff & (formula))); \
+        return result;                                            \
+    }
+#else
+#define GC_GATE(name, formula)                              \
+    GC_DEVICE gc_word name(gc_word a, gc_word b, gc_word c) \
+    {                                                       \
+        return formula;                                     \
+    }
+#endif
+
 #endif
