@@ -61,19 +61,24 @@ static gc_status inherit(struct gc_destination *to, int fd, const struct gc_outp
     return guard(to, &found, options);
 }
 
+static gc_status admit(const struct gc_destination *to, const struct stat *found,
+                       const struct gc_output_options *options)
+{
+    return options->secret && S_ISREG(found->st_mode) ? refuse(to, EEXIST)
+                                                      : guard(to, found, options);
+}
+
 /* Opening is the one sure test of the right to write. `regular` is the kind if it is a file. */
 static gc_status open_existing(struct gc_destination *to, const struct stat *seen,
                                enum gc_destination_kind regular,
                                const struct gc_output_options *options)
 {
     struct stat found;
-    int flags = O_WRONLY | O_NOCTTY | O_CLOEXEC;
+    int flags = O_WRONLY | O_NOCTTY | O_CLOEXEC | (regular == GC_TO_FILE ? O_NOFOLLOW : 0);
 
-    gc_status status = guard(to, seen, options);
+    gc_status status = admit(to, seen, options);
     if (status != GC_OK)
         return status;
-    if (options->secret && S_ISREG(seen->st_mode))
-        return refuse(to, EEXIST);
 
     /* Only with O_CREAT does the kernel refuse what another user has planted in /tmp. */
     if (seen->st_uid != geteuid())
@@ -81,12 +86,10 @@ static gc_status open_existing(struct gc_destination *to, const struct stat *see
     to->fd = TEMP_FAILURE_RETRY(openat(to->directory, to->leaf, flags, 0600));
     if (to->fd < 0 || fstat(to->fd, &found) != 0)
         return gc_fail_to_create(to->name);
-    if (!is_same_inode(seen, &found))
-        return gc_fail(GC_ERR_SYSTEM, "%s was replaced while it was being opened", to->name);
 
     gc_widen_pipe(to->fd, &found);
     to->kind = !S_ISREG(found.st_mode) ? GC_TO_STREAM : found.st_nlink > 1 ? GC_TO_INODE : regular;
-    return GC_OK;
+    return admit(to, &found, options); /* another run may have replaced it meanwhile */
 }
 
 static gc_status set_leaf(struct gc_destination *to, const char *leaf)
