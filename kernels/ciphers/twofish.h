@@ -49,6 +49,26 @@ GC_DEVICE void cipher_decrypt(gc_word *block, gc_keys keys, gc_tables tables)
         block[i] = state[i] ^ keys[i];
 }
 
+#ifdef GC_HOST
+
+/* After the round keys, for code that works the S-boxes out: the words that key them, and how many.
+ */
+#define TWOFISH_SBOX_LIST GC_KEY_WORDS
+#define TWOFISH_SBOX_COUNT (TWOFISH_SBOX_LIST + 4)
+
+/* The 4-bit tables t0 to t3 of q0 and of q1, the entry for 0 in the top digit. */
+static const gc_u64 twofish_q_tables[2][4] = {
+    {0x817d6f320b59eca4, 0xecb81235f4a6709d, 0xba5e6d90c8f32471, 0xd7f4126e9b3085ca},
+    {0x28bdf76e31940ac5, 0x1e2b4c376da5f908, 0x4c75169a0ed82b3f, 0xb951c3de647f208a},
+};
+
+/* Which q each byte goes through: at the end of h, and before it meets L0, L1, L2 and L3. */
+static const uint8_t twofish_q_order[5][4] = {
+    {1, 0, 1, 0}, {0, 0, 1, 1}, {0, 1, 0, 1}, {1, 1, 0, 0}, {1, 0, 0, 1},
+};
+
+#endif
+
 #ifdef GC_KEY_SCHEDULE
 
 #define TWOFISH_MDS_MODULUS 0x169
@@ -66,17 +86,6 @@ static const uint8_t twofish_rs[4][8] = {
     {0xa4, 0x56, 0x82, 0xf3, 0x1e, 0xc6, 0x68, 0xe5},
     {0x02, 0xa1, 0xfc, 0xc1, 0x47, 0xae, 0x3d, 0x19},
     {0xa4, 0x55, 0x87, 0x5a, 0x58, 0xdb, 0x9e, 0x03},
-};
-
-/* The 4-bit tables t0 to t3 of q0 and of q1, the entry for 0 in the top digit. */
-static const gc_u64 twofish_q_tables[2][4] = {
-    {0x817d6f320b59eca4, 0xecb81235f4a6709d, 0xba5e6d90c8f32471, 0xd7f4126e9b3085ca},
-    {0x28bdf76e31940ac5, 0x1e2b4c376da5f908, 0x4c75169a0ed82b3f, 0xb951c3de647f208a},
-};
-
-/* Which q each byte goes through: at the end of h, and before it meets L0, L1, L2 and L3. */
-static const uint8_t twofish_q_order[5][4] = {
-    {1, 0, 1, 0}, {0, 0, 1, 1}, {0, 1, 0, 1}, {1, 1, 0, 0}, {1, 0, 0, 1},
 };
 
 /* The parts of h that do not depend on the key. */
@@ -172,6 +181,8 @@ static void cipher_expand(struct gc_schedule *schedule, const uint8_t *key, size
         for (gc_u32 x = 0; x < 256; x++)
             schedule->tables[column][x] =
                 twofish_h_column(&boxes, column, (uint8_t)x, lists.sbox, count);
+    memcpy(schedule->keys + TWOFISH_SBOX_LIST, lists.sbox, sizeof lists.sbox);
+    schedule->keys[TWOFISH_SBOX_COUNT] = (gc_u32)count;
     gc_wipe(&lists, sizeof lists);
 }
 

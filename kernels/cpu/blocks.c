@@ -1,38 +1,116 @@
-/* Compiled once for each cipher that the CPU runs itself: its rounds over a run of blocks. */
-#include <string.h>
+/*
+ * A cipher's own rounds over a run of blocks. Compiled for each cipher that the CPU runs itself: as
+ * scalar code, and with a block in each lane for each GC_VECTOR_SIZE.
+ */
+#ifdef GC_VECTOR_SIZE
+#ifndef REGISTERS
+#define REGISTERS 1
+#endif
+#define GC_LANES (REGISTERS * GC_VECTOR_SIZE / 4)
+#include "kernels/cpu/vectors.h"
+#endif
 
 #include "kernels/ciphers/tables.h"
-#include "kernels/cpu/simd.h"
+#include "kernels/cpu/batches.h"
 
 #include GC_CIPHER_SOURCE
 
-enum { BLOCK_SIZE = 4 * GC_BLOCK_WORDS, BATCH_SIZE = BLOCK_SIZE * GC_BATCH };
+enum {
+    BLOCK_SIZE = 4 * GC_BLOCK_WORDS,
+    WORDS = GC_BLOCK_WORDS * GC_BATCH,
+    BATCH_SIZE = WORDS * sizeof(gc_word)
+};
 
-GC_DEVICE void run(const struct gc_schedule *schedule, uint8_t *out, const uint8_t *in,
-                   size_t count, bool inverse)
+#ifdef GC_LANES
+
+union lanes {
+    gc_word word;
+    gc_vector part[REGISTERS];
+};
+
+GC_DEVICE void load_block(gc_word *block, const uint8_t *in)
 {
-    for (size_t at = 0, size = count * BLOCK_SIZE; at < size; at += BATCH_SIZE) {
-        size_t part = size - at < BATCH_SIZE ? size - at : BATCH_SIZE;
-        gc_word words[GC_BLOCK_WORDS * GC_BATCH] = {0};
-        memcpy(words, in + at, part);
-        if (inverse)
-            cipher_decrypt(words, schedule->keys, schedule);
-        else
-            cipher_encrypt(words, schedule->keys, schedule);
-        memcpy(out + at, words, part);
+    union lanes lanes[GC_BLOCK_WORDS];
+    GC_UNROLL
+    for (int part = 0; part < REGISTERS; part++) {
+        gc_vector x[GC_BLOCK_WORDS];
+        gc_load_words(x, in + part * sizeof x, GC_BLOCK_WORDS);
+        GC_UNROLL
+        for (int i = 0; i < GC_BLOCK_WORDS; i++)
+            lanes[i].part[part] = x[i];
     }
+    GC_UNROLL
+    for (int i = 0; i < GC_BLOCK_WORDS; i++)
+        block[i] = lanes[i].word;
+}
+
+GC_DEVICE void store_block(uint8_t *out, const gc_word *block)
+{
+    GC_UNROLL
+    for (int part = 0; part < REGISTERS; part++) {
+        gc_vector x[GC_BLOCK_WORDS];
+        GC_UNROLL
+        for (int i = 0; i < GC_BLOCK_WORDS; i++)
+            x[i] = (union lanes){block[i]}.part[part];
+        gc_store_words(out + part * sizeof x, x, GC_BLOCK_WORDS);
+    }
+}
+
+#else
+
+GC_DEVICE void load_block(gc_word *block, const uint8_t *in)
+{
+    GC_UNROLL
+    for (int i = 0; i < GC_BLOCK_WORDS; i++)
+        memcpy(&block[i], in + 4 * i, 4);
+}
+
+GC_DEVICE void store_block(uint8_t *out, const gc_word *block)
+{
+    GC_UNROLL
+    for (int i = 0; i < GC_BLOCK_WORDS; i++)
+        memcpy(out + 4 * i, &block[i], 4);
+}
+
+#endif
+
+GC_DEVICE void transform(gc_tables schedule, uint8_t *out, const uint8_t *in, bool inverse)
+{
+    gc_word words[WORDS];
+    GC_UNROLL
+    for (int i = 0; i < WORDS; i += GC_BLOCK_WORDS)
+        load_block(words + i, in + i * sizeof *words);
+    if (inverse)
+        cipher_decrypt(words, schedule->keys, schedule);
+    else
+        cipher_encrypt(words, schedule->keys, schedule);
+    GC_UNROLL
+    for (int i = 0; i < WORDS; i += GC_BLOCK_WORDS)
+        store_block(out + i * sizeof *words, words + i);
+}
+
+GC_BATCH_FUNCTION encrypt_batch(const void *schedule, uint8_t *out, const uint8_t *in)
+{
+    transform(schedule, out, in, false);
+}
+
+GC_BATCH_FUNCTION decrypt_batch(const void *schedule, uint8_t *out, const uint8_t *in)
+{
+    transform(schedule, out, in, true);
 }
 
 static void encrypt(const struct gc_schedule *schedule, uint8_t *out, const uint8_t *in,
                     size_t count)
 {
-    run(schedule, out, in, count, false);
+    uint8_t spare[BATCH_SIZE];
+    gc_run_batches(encrypt_batch, schedule, spare, sizeof spare, out, in, count * BLOCK_SIZE);
 }
 
 static void decrypt(const struct gc_schedule *schedule, uint8_t *out, const uint8_t *in,
                     size_t count)
 {
-    run(schedule, out, in, count, true);
+    uint8_t spare[BATCH_SIZE];
+    gc_run_batches(decrypt_batch, schedule, spare, sizeof spare, out, in, count * BLOCK_SIZE);
 }
 
-const struct gc_cpu_cipher GC_PASTE(gc_scalar_, GC_FILE) = {encrypt, decrypt};
+const struct gc_cpu_cipher GC_CPU_CIPHER = {encrypt, decrypt};

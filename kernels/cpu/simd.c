@@ -1,16 +1,66 @@
 #include "kernels/cpu/simd.h"
 
-#define GC_CPU_LIBCRYPTO(file) NULL
-#define GC_CPU_OURS(file) &gc_scalar_##file
-
-#define GC_CIPHER(file, ...) extern const struct gc_cpu_cipher gc_scalar_##file;
+#define GC_CIPHER(file, ...)                                                                \
+    extern const struct gc_cpu_cipher gc_scalar_##file, gc_portable_##file, gc_avx2_##file, \
+        gc_vaes_##file, gc_avx512_##file;
 #include "kernels/ciphers/list.h"
 #undef GC_CIPHER
 
-static const struct gc_cpu_cipher *const scalar[GC_PRIMITIVE_COUNT] = {
+#ifdef __x86_64__
+
+#include <cpuid.h>
+
+#define IF_X86(functions) functions
+
+/* Not every compiler's __builtin_cpu_supports() knows this one. */
+static bool has_vaes(void)
+{
+    unsigned eax, ebx, ecx, edx;
+    return __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) && ecx & bit_VAES;
+}
+
+enum gc_simd gc_simd_best(void)
+{
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("aes"))
+        return GC_SIMD_PORTABLE;
+    if (!has_vaes())
+        return GC_SIMD_AVX2;
+    bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+                      __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi") &&
+                      __builtin_cpu_supports("gfni");
+    return has_avx512 ? GC_SIMD_AVX512 : GC_SIMD_VAES;
+}
+
+#else
+
+#define IF_X86(functions) NULL
+
+enum gc_simd gc_simd_best(void)
+{
+    return GC_SIMD_PORTABLE;
+}
+
+#endif
+
+#define GC_CPU_LIBCRYPTO(file) \
+    {                          \
+        NULL                   \
+    }
+#define GC_CPU_OURS(file)                                                                       \
+    {                                                                                           \
+        [GC_SIMD_SCALAR] = &gc_scalar_##file, [GC_SIMD_PORTABLE] = &gc_portable_##file,         \
+        [GC_SIMD_AVX2] = IF_X86(&gc_avx2_##file), [GC_SIMD_AVX512] = IF_X86(&gc_avx512_##file), \
+    }
+
+static const struct gc_cpu_cipher *const ciphers[GC_PRIMITIVE_COUNT][GC_SIMD_COUNT] = {
 #define GC_CIPHER(file, cpu, ...) cpu(file),
 #include "kernels/ciphers/list.h"
 #undef GC_CIPHER
+};
+
+/* Few ciphers have a use for VAES. */
+static const struct gc_cpu_cipher *const with_vaes[GC_PRIMITIVE_COUNT] = {
+    [GC_PRIMITIVE_camellia] = IF_X86(&gc_vaes_camellia),
 };
 
 const char *gc_simd_name(enum gc_simd level)
@@ -19,13 +69,11 @@ const char *gc_simd_name(enum gc_simd level)
     return names[level];
 }
 
-enum gc_simd gc_simd_best(void)
-{
-    return GC_SIMD_SCALAR;
-}
-
 const struct gc_cpu_cipher *gc_simd_cipher(const struct gc_primitive *primitive, enum gc_simd level)
 {
-    (void)level;
-    return scalar[primitive->id];
+    if (level == GC_SIMD_VAES && with_vaes[primitive->id])
+        return with_vaes[primitive->id];
+    while (level > GC_SIMD_SCALAR && !ciphers[primitive->id][level])
+        level--;
+    return ciphers[primitive->id][level];
 }
