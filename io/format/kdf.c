@@ -1,0 +1,60 @@
+#include "io/format/kdf.h"
+
+#include <openssl/err.h>
+#include <openssl/evp.h>
+#include <openssl/provider.h>
+#include <stdbool.h>
+#include <string.h>
+
+#include "kernels/numbers.h"
+#include "pinned/secret.h"
+
+gc_status gc_kdf_find_digest(EVP_MD **digest, const char *name)
+{
+    *digest = EVP_MD_fetch(NULL, name, NULL);
+    if (!*digest && OSSL_PROVIDER_try_load(NULL, "legacy", true)) {
+        /* The older table also knows the aliases that no provider lists, such as rmd160. */
+        const EVP_MD *known = EVP_get_digestbyname(name);
+        *digest = EVP_MD_fetch(NULL, known ? EVP_MD_get0_name(known) : name, NULL);
+    }
+    ERR_clear_error();
+    if (*digest && EVP_MD_get_size(*digest) > 0)
+        return GC_OK;
+    EVP_MD_free(*digest);
+    *digest = NULL;
+    return gc_fail(GC_ERR_ARGUMENT, "unknown digest");
+}
+
+/* D1 = H(password, salt), Dn = H(Dn-1, password, salt). libcrypto's serves only its own ciphers. */
+static bool bytes_to_key(uint8_t *out, size_t size, const EVP_MD *digest, const char *password,
+                         const uint8_t *salt, size_t salt_size)
+{
+    uint8_t block[EVP_MAX_MD_SIZE];
+    unsigned block_size = 0;
+    EVP_MD_CTX *context = EVP_MD_CTX_new();
+    bool ok = context != NULL;
+
+    for (size_t done = 0; ok && done < size; done += block_size) {
+        ok = EVP_DigestInit_ex(context, digest, NULL) &&
+             EVP_DigestUpdate(context, block, block_size) &&
+             EVP_DigestUpdate(context, password, strlen(password)) &&
+             EVP_DigestUpdate(context, salt, salt_size) &&
+             EVP_DigestFinal_ex(context, block, &block_size);
+        if (ok)
+            memcpy(out + done, block, gc_min(block_size, size - done));
+    }
+    gc_wipe(block, sizeof block);
+    EVP_MD_CTX_free(context);
+    return ok;
+}
+
+gc_status gc_kdf_derive(uint8_t *out, size_t size, const struct gc_kdf *kdf, const char *password,
+                        const uint8_t *salt, size_t salt_size)
+{
+    bool ok = kdf->rounds == 0 ? bytes_to_key(out, size, kdf->digest, password, salt, salt_size)
+                               : PKCS5_PBKDF2_HMAC(password, -1, salt, (int)salt_size,
+                                                   (int)kdf->rounds, kdf->digest, (int)size, out);
+
+    return ok ? GC_OK
+              : gc_fail_libcrypto("cannot derive a key with %s", EVP_MD_get0_name(kdf->digest));
+}
