@@ -25,9 +25,17 @@ struct gc_progress {
 /* Call once, early: from then on SIGUSR1 does not end the process. */
 GC_CHECKED gc_status gc_progress_install(void);
 
-/* Watches the meter from a thread. If there is none to be had, the run goes on without. */
-void gc_progress_start(struct gc_progress *progress, enum gc_progress_mode mode);
+/*
+ * Watches the meter from a thread, unless the work is too `brief` to repay one. If there is none to
+ * be had, the run goes on without.
+ */
+void gc_progress_start(struct gc_progress *progress, enum gc_progress_mode mode, bool brief);
 
 void gc_progress_stop(struct gc_progress *progress);
+
+enum { GC_BYTES_TEXT_SIZE = 24 };
+
+/* "512 B", "1.5 GB": in powers of 1000. */
+void gc_format_bytes(char text[GC_BYTES_TEXT_SIZE], double bytes);
 
 #endif

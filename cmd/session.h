@@ -60,6 +60,7 @@ struct gc_session {
     size_t guarded_count;
 
     /* session.c's own */
+    struct gc_range range;
     pthread_mutex_t lock;
     char *password;
     struct gc_outcome password_outcome;
@@ -82,5 +83,8 @@ GC_CHECKED gc_status gc_session_guard(struct gc_session *session, const char *pa
  */
 GC_CHECKED gc_status gc_session_password(struct gc_session *session, const struct gc_prompt *prompt,
                                          const char **password);
+
+/* Whether the value of -in or -out stands for standard input or output. */
+bool gc_is_standard_stream(const char *path);
 
 #endif

@@ -1,0 +1,274 @@
+/* `gpucrypt enc`: the files of `openssl enc`, as a method of the session. */
+#include "cmd/enc/enc.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cmd/command.h"
+#include "cmd/message.h"
+#include "io/format/base64.h"
+#include "io/format/zlib.h"
+#include "io/signals.h"
+#include "pinned/secret.h"
+
+static gc_status begin(struct gc_session *session)
+{
+    struct gc_enc *enc = session->context;
+    bool encrypting = session->direction == GC_ENCRYPT;
+    char text[sizeof enc->cipher->name + 32];
+    struct gc_prompt prompt = {.text = text, .confirm = encrypting, .or_stdin = true};
+    bool given = gc_password_is_given(&session->options->password);
+
+    /* Even with no cipher, a password on standard input is no part of the data. */
+    if (!enc->derives && !given)
+        return GC_OK;
+    snprintf(text, sizeof text, "enter %s %s password:", enc->cipher->name,
+             encrypting ? "encryption" : "decryption");
+    gc_status status = gc_session_password(session, &prompt, &enc->password);
+
+    /* With no terminal, the answer came from there. */
+    return status == GC_OK && !given ? gc_session_guard(session, "-", "the password file") : status;
+}
+
+gc_status gc_enc_push_decoders(struct gc_input *input, const struct gc_enc_settings *settings)
+{
+    gc_status status = settings->zlib ? gc_zlib_push_decoder(&input->source) : GC_OK;
+
+    return status == GC_OK && settings->base64 ? gc_base64_push_decoder(&input->source) : status;
+}
+
+static gc_status push_encoders(struct gc_session *session, struct gc_file *file)
+{
+    const struct gc_enc_settings *settings = ((struct gc_enc *)session->context)->settings;
+    struct gc_sink **top = &file->output.sink;
+
+    if (session->direction == GC_DECRYPT)
+        return GC_OK;
+    gc_status status = settings->zlib ? gc_zlib_push_encoder(top) : GC_OK;
+    if (status != GC_OK || !settings->base64)
+        return status;
+    return gc_base64_push_encoder(top, settings->one_line ? GC_BASE64_ONE_LINE : GC_BASE64_LINES,
+                                  gc_engine_workers(session->engine));
+}
+
+static gc_status make_header(const struct gc_enc *enc, struct gc_file *file, struct gc_salt *salt)
+{
+    if (salt->size == 0 || (enc->settings->salt && !enc->settings->header))
+        return GC_OK;
+
+    gc_status status = enc->settings->salt ? GC_OK : gc_salt_generate(salt);
+    return status == GC_OK ? gc_salted_make(&file->header, &file->header_size, salt) : status;
+}
+
+/* With -S, OpenSSL 3 writes no header and older ones do. We read both. */
+static gc_status read_header(const struct gc_enc *enc, struct gc_source *source,
+                             struct gc_enc_notes *notes)
+{
+    if (enc->cipher->mode == GC_MODE_NONE)
+        return GC_OK;
+    if (notes->salt.size == 0)
+        return gc_enc_check_start(source);
+
+    gc_status status = gc_salted_detect(source, &notes->has_header);
+    if (status != GC_OK)
+        return status;
+    if (enc->settings->salt && !notes->has_header)
+        return gc_enc_check_start(source);
+
+    notes->lacks_header = !notes->has_header;
+    status = gc_salted_read(source, &notes->salt);
+    if (status == GC_OK && enc->settings->salt &&
+        memcmp(notes->salt.bytes, enc->salt.bytes, enc->salt.size) != 0)
+        gc_warn("the salt in the header of %s differs from -S, and is used in its place",
+                source->name);
+    return status;
+}
+
+static bool writes_to_stdout(const char *path)
+{
+    struct stat out, standard;
+
+    return gc_is_standard_stream(path) ||
+           (stat(path, &out) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
+            out.st_dev == standard.st_dev && out.st_ino == standard.st_ino);
+}
+
+static gc_status print_secrets(const struct gc_enc *enc, const struct gc_file *file,
+                               const struct gc_enc_secrets *secrets, const struct gc_salt *salt)
+{
+    const struct gc_enc_settings *settings = enc->settings;
+
+    /* There OpenSSL puts the lines between the header and the data, which spoils both. */
+    bool in_the_way = settings->print == GC_PRINT_AND_GO_ON && file->header && !settings->base64 &&
+                      writes_to_stdout(settings->session.out);
+    gc_enc_print(in_the_way ? stderr : stdout, enc, secrets, salt);
+    return gc_flush_stdout();
+}
+
+static gc_status make_key(const struct gc_enc *enc, struct gc_file *file,
+                          const struct gc_salt *salt)
+{
+    enum gc_enc_print print = enc->settings->print;
+    struct gc_enc_secrets secrets;
+    gc_status status = gc_enc_derive(&secrets, enc, &enc->kdf, salt);
+
+    if (status == GC_OK && print != GC_PRINT_NOTHING)
+        status = print_secrets(enc, file, &secrets, salt);
+    if (status == GC_OK && print != GC_PRINT_AND_STOP)
+        status = gc_enc_create_key(&file->key, enc, &secrets);
+    gc_wipe(&secrets, sizeof secrets);
+    return status;
+}
+
+static gc_status prepare(struct gc_session *session, struct gc_file *file)
+{
+    const struct gc_enc *enc = session->context;
+    struct gc_enc_notes *notes = file->notes = malloc(sizeof *notes);
+    gc_status status;
+
+    if (!notes)
+        return gc_fail_memory();
+    *notes = (struct gc_enc_notes){.rereadable = gc_input_is_seekable(&file->input),
+                                   .start = gc_input_position(&file->input),
+                                   .salt = enc->salt};
+    if (session->direction == GC_ENCRYPT)
+        status = make_header(enc, file, &notes->salt);
+    else if ((status = gc_enc_push_decoders(&file->input, enc->settings)) == GC_OK)
+        status = read_header(enc, file->input.source, notes);
+    return status == GC_OK ? make_key(enc, file, &notes->salt) : status;
+}
+
+static gc_status write_random_file(struct gc_session *session, struct gc_file *file)
+{
+    const char *path = ((struct gc_enc *)session->context)->settings->random_file;
+    struct gc_output_options options = {.guarded = session->guarded,
+                                        .guarded_count = session->guarded_count};
+    struct gc_output output;
+    uint8_t bytes[256]; /* the most that getentropy() gives */
+
+    (void)file;
+    if (!path)
+        return GC_OK;
+    gc_status status = gc_output_open(&output, path, &options);
+    for (size_t done = 0; status == GC_OK && done < 1024; done += sizeof bytes)
+        status = getentropy(bytes, sizeof bytes) == 0
+                     ? output.sink->write(output.sink, bytes, sizeof bytes)
+                     : gc_fail_errno("cannot get random bytes");
+    if (status == GC_OK && (status = gc_output_commit(&output)) == GC_OK)
+        gc_signals_release();
+    gc_output_release(&output);
+    return status;
+}
+
+static const struct gc_method method = {
+    .begin = begin,
+    .prepare = prepare,
+    .encode = push_encoders,
+    .finish = write_random_file,
+    .advise = gc_enc_advise,
+};
+
+static void print_cipher(void *context, const char *name)
+{
+    unsigned *count = context;
+
+    printf("-%-25s%c", name, ++*count % 3 == 0 ? '\n' : ' ');
+}
+
+static gc_status list_ciphers(void)
+{
+    unsigned count = 0;
+
+    puts("Supported ciphers:");
+    gc_status status = gc_cipher_list(print_cipher, &count);
+    putchar('\n');
+    return status;
+}
+
+/* `gpucrypt base64`, `gpucrypt zlib` and `gpucrypt CIPHER`. A cipher flag overrides the last. */
+static gc_status apply_command_word(struct gc_enc_settings *settings, const char *word)
+{
+    if (strcmp(word, "base64") == 0)
+        settings->base64 = true;
+    else if (strcmp(word, "zlib") == 0)
+        settings->zlib = true;
+    else if (strcmp(word, gc_enc_command.name) != 0 && !settings->cipher)
+        return gc_cipher_find(&settings->cipher, word);
+    return GC_OK;
+}
+
+static gc_status choose_no_cipher(struct gc_enc_settings *settings)
+{
+    bool has_secret = settings->key || gc_password_is_given(&settings->session.password);
+
+    if (has_secret && !settings->none && settings->direction == GC_ENCRYPT)
+        return gc_fail(GC_ERR_ARGUMENT,
+                       "no cipher is named, so nothing would be encrypted; add one, such as "
+                       "-aes-256-cbc, or -none to copy the input as it is");
+    if (has_secret && !settings->none)
+        gc_warn("no cipher is named, so nothing is decrypted; add one, such as -aes-256-cbc");
+    return gc_cipher_find(&settings->cipher, "null");
+}
+
+static gc_status settle(struct gc_enc_settings *settings, const char *word)
+{
+    const struct gc_session_options *options = &settings->session;
+    gc_status status = apply_command_word(settings, word);
+
+    if (status == GC_OK && !settings->cipher)
+        status = choose_no_cipher(settings);
+    if (status != GC_OK)
+        return status;
+    if (settings->direction == GC_ENCRYPT && (options->offset.given || options->length.given))
+        return gc_fail(GC_ERR_ARGUMENT, "-offset and -length work only with -d");
+    if (settings->cipher->mode == GC_MODE_NONE)
+        settings->print = GC_PRINT_NOTHING;
+    return settings->bitsliced ? gc_cipher_bitsliced(&settings->cipher) : GC_OK;
+}
+
+/* What would make the ciphertext fit for a terminal, or NULL if it is, or there is none. */
+static const char *text_flags(const struct gc_enc_settings *settings)
+{
+    if (settings->direction == GC_DECRYPT || settings->cipher->mode == GC_MODE_NONE ||
+        settings->print == GC_PRINT_AND_STOP)
+        return NULL;
+    if (settings->zlib)
+        return "-a without -z,";
+    return settings->base64 ? NULL : "-a";
+}
+
+static gc_status run(void *context, const struct gc_arguments *arguments)
+{
+    struct gc_enc_settings *settings = context;
+
+    if (settings->list)
+        return list_ciphers();
+    gc_status status = settle(settings, arguments->command);
+    if (status != GC_OK)
+        return status;
+
+    struct gc_enc enc = {.settings = settings, .cipher = settings->cipher};
+    struct gc_session session = {
+        .options = &settings->session,
+        .method = &method,
+        .context = &enc,
+        .cipher = settings->cipher,
+        .direction = settings->direction,
+        .pad = !settings->nopad,
+        .text_flags = text_flags(settings),
+    };
+    status = gc_enc_configure(&enc);
+    if (status == GC_OK)
+        status = gc_session_run(&session);
+    gc_enc_release(&enc);
+    return status;
+}
+
+const struct gc_command gc_enc_command = {
+    .name = "enc",
+    .summary = "Encrypt or decrypt as `openssl enc` does",
+    .groups = gc_enc_groups,
+    .settings_size = sizeof(struct gc_enc_settings),
+    .run = run,
+};

@@ -1,0 +1,196 @@
+/* What to try when decryption fails. We only ever suggest: nothing is switched in silence. */
+#include <ctype.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cmd/enc/enc.h"
+#include "cmd/message.h"
+
+enum { MARK_SIZE = 8, LOOK_AHEAD = 256 };
+
+/* How some inputs start that cannot be decrypted as they stand. */
+static const struct mark {
+    char start[MARK_SIZE + 1];
+    const char *advice;
+} marks[] = {
+    {GC_SALTED_MAGIC, "starts with Salted__, so it was made with a password and a salt; under -K "
+                      "alone or -nosalt, that header is decrypted as data"},
+    {"U2FsdGVk", "is base64: add -a"},
+    {"age-encr", "is an age file: use `gpucrypt open`"},
+    {"bufsize=", "starts with the bufsize= line that OpenSSL 4.0.1 writes under -v: strip it with "
+                 "`tail -n +2`"},
+    {"-----BEG", "is armored text: use `gpucrypt open` for an age file, and otherwise add -a"},
+};
+
+static const struct mark *recognise(const uint8_t *bytes, size_t size)
+{
+    for (size_t i = 0; size >= MARK_SIZE && i < GC_COUNT(marks); i++)
+        if (memcmp(bytes, marks[i].start, MARK_SIZE) == 0)
+            return &marks[i];
+    return NULL;
+}
+
+gc_status gc_enc_check_start(struct gc_source *source)
+{
+    const uint8_t *bytes;
+    size_t got;
+    gc_status status = gc_source_peek(source, MARK_SIZE, &bytes, &got);
+    const struct mark *mark = status == GC_OK ? recognise(bytes, got) : NULL;
+
+    if (mark)
+        gc_warn("%s %s", source->name, mark->advice);
+    return status;
+}
+
+static void advise_on_header(const struct gc_enc_settings *settings, struct gc_source *source,
+                             bool rereadable)
+{
+    const uint8_t *bytes;
+    size_t got;
+
+    /* Looking further into a pipe could wait for ever. */
+    if (gc_source_peek(source, rereadable ? LOOK_AHEAD : MARK_SIZE, &bytes, &got) != GC_OK ||
+        got == 0)
+        return;
+
+    const struct mark *mark = recognise(bytes, got);
+    if (mark)
+        gc_hint("%s %s", source->name, mark->advice);
+    else if (!settings->base64 && memmem(bytes, got, "U2FsdGVk", MARK_SIZE))
+        gc_hint("%s holds base64: add -a", source->name);
+    else if (!settings->zlib && got >= 2 && bytes[0] == 0x78 && bytes[1] == 0x9c)
+        gc_hint("%s looks compressed: add -z", source->name);
+    else
+        gc_hint("a file has no header if it was made with -S (since OpenSSL 3.0), -nosalt or -K; "
+                "give the same flag again");
+}
+
+/* A filter has failed on what may be a plain salted file. */
+static bool advise_on_encoding(const struct gc_enc_settings *settings, const struct gc_file *file)
+{
+    const struct gc_enc_notes *notes = file->notes;
+    uint8_t start[MARK_SIZE];
+
+    if (!(settings->base64 || settings->zlib) || !notes->rereadable ||
+        gc_input_read_at(&file->input, start, sizeof start, notes->start) != GC_OK)
+        return false;
+
+    const struct mark *mark = recognise(start, sizeof start);
+    if (mark == &marks[0])
+        gc_hint("%s is not encoded: leave out %s", file->input.name, settings->zlib ? "-z" : "-a");
+    else if (mark && (strcmp(mark->start, "age-encr") == 0 || strcmp(mark->start, "bufsize=") == 0))
+        gc_hint("%s %s", file->input.name, mark->advice);
+    else
+        return false;
+    return true;
+}
+
+static void add_value(struct gc_shell_line *line, const char *flag, const char *value)
+{
+    if (!value)
+        return;
+    gc_shell_add(line, "%s", flag);
+    gc_shell_add_quoted(line, value);
+}
+
+/* Where the password is kept may be repeated; the password may not. */
+static void add_password(struct gc_shell_line *line, const struct gc_password_options *options)
+{
+    if (options->file && !gc_is_standard_stream(options->file))
+        add_value(line, "-kfile", options->file);
+    else if (!options->file && !options->literal && options->source &&
+             (strncmp(options->source, "file:", 5) == 0 ||
+              strncmp(options->source, "env:", 4) == 0))
+        add_value(line, "-pass", options->source);
+    else if (gc_password_is_given(options))
+        gc_shell_add(line, "-k PASSWORD");
+}
+
+static void add_flags(struct gc_shell_line *line, const struct gc_enc *enc)
+{
+    const struct gc_enc_settings *settings = enc->settings;
+    const struct {
+        bool set;
+        const char *text;
+    } flags[] = {
+        {settings->key != NULL, "-K KEY"}, {settings->pbkdf2, "-pbkdf2"},
+        {settings->nosalt, "-nosalt"},     {settings->nopad, "-nopad"},
+        {settings->base64, "-a"},          {settings->zlib, "-z"},
+    };
+    char cipher[sizeof enc->cipher->name];
+
+    for (size_t i = 0; i < sizeof cipher; i++)
+        cipher[i] = (char)tolower((unsigned char)enc->cipher->name[i]);
+    gc_shell_add(line, "-%s", cipher);
+    add_password(line, &settings->session.password);
+    for (size_t i = 0; i < GC_COUNT(flags); i++)
+        if (flags[i].set)
+            gc_shell_add(line, "%s", flags[i].text);
+    if (settings->rounds.given)
+        gc_shell_add(line, "-iter %u", enc->kdf.rounds);
+    if (settings->salt_size.given && enc->salt.size > 0)
+        gc_shell_add(line, "-saltlen %zu", enc->salt.size);
+    add_value(line, "-md", settings->digest);
+    add_value(line, "-S", enc->salt.size > 0 ? settings->salt : NULL);
+    add_value(line, "-iv", enc->cipher->iv_size > 0 ? settings->iv : NULL);
+}
+
+/* From a pipe nothing is tested first, and to standard output nothing is taken back. */
+static void advise_salvage(const struct gc_enc *enc, const struct gc_file *file, const char *when)
+{
+    const char *name = gc_is_standard_stream(enc->settings->session.in) ? "FILE" : file->input.name;
+    struct gc_shell_line line = {0};
+    char part[16] = "part";
+
+    if (file->output.sink && !file->output.staging)
+        return; /* that is what this run did */
+    for (unsigned i = 2; access(part, F_OK) == 0; i++)
+        snprintf(part, sizeof part, "part%u", i);
+
+    add_value(&line, *name == '-' ? "cat --" : "cat", name);
+    gc_shell_add(&line, "| gpucrypt enc -d");
+    add_flags(&line, enc);
+    gc_hint("%s, this salvages the rest:%s >%s", when, line.text, part);
+}
+
+static void advise_on_last_block(struct gc_session *session, const struct gc_file *file,
+                                 gc_status status)
+{
+    const struct gc_enc *enc = session->context;
+    bool derived_key = enc->derives && !enc->settings->key;
+    int found = derived_key && session->pad ? gc_enc_probe(session, file) : -1;
+
+    if (status == GC_ERR_LENGTH && found <= 0)
+        gc_hint("the file may be cut short, or made with another cipher or mode, or with -a");
+    else if (!derived_key)
+        gc_hint("the key or the cipher may be wrong, or the file made with -nopad");
+    else if (found == 0)
+        gc_hint("no common derivation fits, so the password, the cipher or -iter may be wrong");
+    else if (found < 0)
+        gc_hint("if the password and the cipher are right, the usual suspects are -md md5 (OpenSSL "
+                "1.0.2 and older), -md sha256, -pbkdf2, -iter and -saltlen");
+    advise_salvage(enc, file, "if the file is cut or damaged at its end");
+}
+
+void gc_enc_advise(struct gc_session *session, struct gc_file *file, gc_status status)
+{
+    const struct gc_enc *enc = session->context;
+    const struct gc_enc_notes *notes = file->notes;
+
+    if (session->direction == GC_ENCRYPT || !notes)
+        return;
+    if (status == GC_ERR_FORMAT && advise_on_encoding(enc->settings, file))
+        return;
+
+    if (status == GC_ERR_FORMAT && notes->lacks_header) {
+        advise_on_header(enc->settings, file->input.source, notes->rereadable);
+    } else if (enc->cipher->mode == GC_MODE_WRAP) {
+        if (status == GC_ERR_AUTH && enc->derives && !enc->settings->iv && enc->cipher->iv_size > 0)
+            gc_hint("OpenSSL 3.0 wrapped with an IV derived from the password: for its files, give "
+                    "-iv the value that -P prints");
+    } else if (status == GC_ERR_PADDING || status == GC_ERR_LENGTH) {
+        advise_on_last_block(session, file, status);
+    } else if (status == GC_ERR_FORMAT && file->output.position > 0) {
+        advise_salvage(enc, file, "up to the damage");
+    }
+}

@@ -1,0 +1,196 @@
+/* Nothing in a file says how its key was derived, but the padding of its last block is a test. */
+#include <fcntl.h>
+#include <openssl/evp.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "cmd/enc/enc.h"
+#include "cmd/message.h"
+#include "pinned/secret.h"
+
+/* The limits keep a failure quick. */
+#define MAX_DECODED_SIZE (32 * GC_MIB)
+enum { MAX_ROUNDS = 200000 };
+
+/* Few, since each has 1 chance in 256 of fitting by accident. */
+static const struct guess {
+    const char *digest;
+    enum { BYTES_TO_KEY, PBKDF2, PBKDF2_AS_GIVEN } kind;
+    size_t salt_size; /* 0: as given */
+    const char *origin;
+} guesses[] = {
+    {"md5", BYTES_TO_KEY, 8, ", the default of OpenSSL 1.0.2, old macOS and CryptoJS"},
+    {"sha256", BYTES_TO_KEY, 8, ", the default since OpenSSL 1.1.0"},
+    {"sha1", BYTES_TO_KEY, 8, ""},
+    {"sha512", BYTES_TO_KEY, 8, ""},
+    {"sha256", PBKDF2, 0, ""},
+    {"sha256", PBKDF2_AS_GIVEN, 0, ""},
+    {"sha512", PBKDF2_AS_GIVEN, 0, ""},
+    {"sha256", PBKDF2_AS_GIVEN, 8, ""},
+    {"sha256", PBKDF2_AS_GIVEN, 16, ""},
+};
+
+struct trial {
+    const char *digest;
+    unsigned rounds;
+    size_t salt_size;
+};
+
+struct probe {
+    struct gc_session *session;
+    const struct gc_enc *enc;
+    const struct gc_enc_notes *notes;
+    struct gc_input input; /* seekable, with the header or else the ciphertext at `start` */
+    uint64_t start;
+};
+
+static gc_status adopt_at(struct gc_input *input, int fd, uint64_t position)
+{
+    gc_status status = gc_input_adopt(input, fd, "the input");
+
+    return status == GC_OK ? gc_input_seek(input, position) : status;
+}
+
+static gc_status copy_to(int fd, struct gc_source *source)
+{
+    uint8_t buffer[16 * 1024];
+
+    for (size_t total = 0, got; total <= MAX_DECODED_SIZE; total += got) {
+        gc_status status = gc_source_read(source, buffer, sizeof buffer, &got);
+        if (status != GC_OK || got == 0)
+            return status;
+        if (write(fd, buffer, got) != (ssize_t)got)
+            return GC_ERR_SYSTEM;
+    }
+    return GC_ERR_UNSUPPORTED;
+}
+
+/* Base64 and zlib cannot seek, so the ciphertext is decoded again, into memory. */
+static gc_status decode(struct probe *probe)
+{
+    int fd = memfd_create("ciphertext", MFD_CLOEXEC);
+
+    if (fd < 0)
+        return GC_ERR_SYSTEM;
+    gc_status status = gc_enc_push_decoders(&probe->input, probe->enc->settings);
+    if (status == GC_OK)
+        status = copy_to(fd, probe->input.source);
+    gc_input_close(&probe->input);
+    if (status != GC_OK) {
+        close(fd);
+        return status;
+    }
+    probe->start = 0;
+    return adopt_at(&probe->input, fd, 0);
+}
+
+static gc_status reopen(struct probe *probe, const struct gc_input *input)
+{
+    if (!probe->notes->rereadable)
+        return GC_ERR_UNSUPPORTED;
+    probe->start = probe->notes->start;
+
+    gc_status status = adopt_at(&probe->input, fcntl(input->fd, F_DUPFD_CLOEXEC, 0), probe->start);
+    return status == GC_OK && !gc_input_is_seekable(input) ? decode(probe) : status;
+}
+
+static gc_status try_key(struct probe *probe, const struct gc_kdf *kdf, const struct gc_salt *salt)
+{
+    struct gc_transfer transfer = {
+        .engine = probe->session->engine, .input = &probe->input, .pad = true};
+    struct gc_enc_secrets secrets;
+    gc_status status = gc_enc_derive(&secrets, probe->enc, kdf, salt);
+
+    if (status == GC_OK)
+        status = gc_enc_create_key(&transfer.key, probe->enc, &secrets);
+    if (status == GC_OK)
+        status = gc_transfer_check_end(&transfer);
+    gc_key_destroy(transfer.key);
+    gc_wipe(&secrets, sizeof secrets);
+    return status;
+}
+
+static bool fits(struct probe *probe, const struct trial *trial)
+{
+    struct gc_salt salt = probe->notes->salt;
+    EVP_MD *digest = NULL;
+    gc_status status = gc_input_seek(&probe->input, probe->start);
+
+    salt.size = trial->salt_size;
+    if (status == GC_OK && probe->notes->has_header)
+        status = gc_salted_read(probe->input.source, &salt);
+    if (status == GC_OK)
+        status = gc_kdf_find_digest(&digest, trial->digest);
+    if (status == GC_OK)
+        status = try_key(probe, &(struct gc_kdf){digest, trial->rounds}, &salt);
+    EVP_MD_free(digest);
+    return status == GC_OK;
+}
+
+static struct trial make_trial(const struct probe *probe, const struct guess *guess)
+{
+    const struct gc_enc *enc = probe->enc;
+    struct trial trial = {.digest = guess->digest, .salt_size = enc->salt.size};
+
+    if (guess->kind == PBKDF2_AS_GIVEN && enc->kdf.rounds > 0)
+        trial.rounds = enc->kdf.rounds;
+    else if (guess->kind != BYTES_TO_KEY)
+        trial.rounds = GC_KDF_DEFAULT_ROUNDS;
+    if (guess->salt_size > 0 && probe->notes->has_header)
+        trial.salt_size = guess->salt_size;
+    return trial;
+}
+
+/* Whether it is not what failed, and no earlier guess came to the same. */
+static bool is_new(const struct probe *probe, const struct trial *trial, size_t index)
+{
+    const struct gc_enc *enc = probe->enc;
+
+    for (size_t i = 0; i < index; i++) {
+        struct trial earlier = make_trial(probe, &guesses[i]);
+        if (strcmp(earlier.digest, trial->digest) == 0 && earlier.rounds == trial->rounds &&
+            earlier.salt_size == trial->salt_size)
+            return false;
+    }
+    return trial->rounds != enc->kdf.rounds || trial->salt_size != enc->salt.size ||
+           !EVP_MD_is_a(enc->kdf.digest, trial->digest);
+}
+
+static void suggest(const struct gc_enc *enc, const struct trial *trial, const char *origin)
+{
+    const struct gc_enc_settings *settings = enc->settings;
+    struct gc_shell_line flags = {0}, dropped = {0};
+
+    if (trial->rounds > 0)
+        gc_shell_add(&flags, "-pbkdf2");
+    else if (settings->pbkdf2)
+        gc_shell_add(&dropped, "-pbkdf2");
+    if (trial->rounds > 0 && trial->rounds != GC_KDF_DEFAULT_ROUNDS)
+        gc_shell_add(&flags, "-iter %u", trial->rounds);
+    else if (settings->rounds.given && trial->rounds != enc->kdf.rounds)
+        gc_shell_add(&dropped, "-iter");
+    if (trial->rounds == 0 || settings->digest || strcmp(trial->digest, "sha256") != 0)
+        gc_shell_add(&flags, "-md %s", trial->digest);
+    if (trial->rounds > 0 && (trial->salt_size != enc->salt.size || settings->salt_size.given) &&
+        trial->salt_size > 0)
+        gc_shell_add(&flags, "-saltlen %zu", trial->salt_size);
+    gc_hint("the file was likely made with%s%s%s%s (a wrong key also fits 1 time in 256)",
+            flags.text, *dropped.text ? " and without" : "", dropped.text, origin);
+}
+
+int gc_enc_probe(struct gc_session *session, const struct gc_file *file)
+{
+    struct probe probe = {.session = session, .enc = session->context, .notes = file->notes};
+    int found = reopen(&probe, &file->input) == GC_OK ? 0 : -1;
+
+    for (size_t i = 0; found >= 0 && i < GC_COUNT(guesses); i++) {
+        struct trial trial = make_trial(&probe, &guesses[i]);
+        if (trial.rounds <= MAX_ROUNDS && is_new(&probe, &trial, i) && fits(&probe, &trial)) {
+            suggest(probe.enc, &trial, guesses[i].origin);
+            found++;
+        }
+    }
+    gc_input_close(&probe.input);
+    return found;
+}

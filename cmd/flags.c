@@ -1,0 +1,66 @@
+#include "cmd/flags.h"
+
+static const char *const backend_names[] = {
+    [GC_CHOOSE_AUTO] = "auto",
+    [GC_CHOOSE_CPU] = "cpu",
+    [GC_CHOOSE_CUDA] = "cuda",
+    [GC_CHOOSE_OPENCL] = "opencl",
+    NULL,
+};
+
+typedef struct gc_engine_options engine;
+typedef struct gc_session_options session;
+
+const struct gc_option gc_engine_flags[] = {
+    {"backend", "NAME", "What runs the cipher", GC_CHOICE(engine, backend, backend_names)},
+    {"device", "N", "Which device, as `gpucrypt devices` numbers them",
+     GC_NUMBER(engine, device, 0, 1023)},
+    {"threads", "N", "Use N threads (default: one for each core)",
+     GC_NUMBER(engine, threads, 1, GC_MAX_THREADS)},
+    {0},
+};
+
+struct gc_engine_config gc_engine_options_config(const struct gc_engine_options *options)
+{
+    return (struct gc_engine_config){.backend = backend_names[options->backend],
+                                     .device = options->device.value,
+                                     .threads = options->threads.value};
+}
+
+const struct gc_option gc_input_flags[] = {
+    {"in", "FILE", "Read FILE (default: standard input)", GC_FILE(session, in)},
+    {0},
+};
+
+const struct gc_option gc_output_flags[] = {
+    {"out", "FILE", "Write FILE, if all goes well (default: standard output)",
+     GC_FILE(session, out)},
+    {"sync", NULL, "Make the output durable before exiting",
+     GC_MODE(session, sync, GC_SYNC_ALWAYS)},
+    {"nosync", NULL, "Do not flush even an output that replaces a file",
+     GC_MODE(session, sync, GC_SYNC_NEVER)},
+    {0},
+};
+
+const struct gc_option gc_range_flags[] = {
+    {"offset", "SIZE", "Decrypt from this byte of the plaintext on",
+     GC_SIZE(session, offset, 0, INT64_MAX)},
+    {"length", "SIZE", "Decrypt at most this many bytes", GC_SIZE(session, length, 0, INT64_MAX)},
+    {0},
+};
+
+const struct gc_option gc_pipeline_flags[] = {
+    {"pipeline", "NAME", "How data moves", GC_CHOICE(session, pipeline, gc_pipeline_names)},
+    {"bufsize", "SIZE", "Work in chunks of SIZE; the output is the same",
+     GC_SIZE(session, chunk_size, 0, GC_MAX_CHUNK_SIZE)},
+    {0},
+};
+
+const struct gc_option gc_report_flags[] = {
+    {"v", NULL, "Report the back end, device, pipeline, bytes and rate", GC_FLAG(session, verbose)},
+    {"progress", NULL, "Show progress, on a terminal or not",
+     GC_MODE(session, progress, GC_PROGRESS_ALWAYS)},
+    {"quiet", NULL, "Show progress only on SIGUSR1",
+     GC_MODE(session, progress, GC_PROGRESS_ON_REQUEST)},
+    {0},
+};

@@ -1,0 +1,92 @@
+/* libcrypto's prompt would not do: it reads ahead, and replaces our signal handlers. */
+#include "cmd/line.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "io/descriptor.h"
+#include "io/signals.h"
+
+gc_status gc_line_read(struct gc_line *line, int fd, const char *name)
+{
+    line->length = 0;
+    line->complete = false;
+    while (line->length < line->limit && !line->complete) {
+        ssize_t count = TEMP_FAILURE_RETRY(read(fd, line->text + line->length, 1));
+        if (count < 0 && (errno != EAGAIN || !gc_wait_for(fd, POLLIN, -1)))
+            return gc_fail_errno("cannot read %s", name);
+        if (count == 0)
+            break;
+        if (count > 0 && line->text[line->length] == '\n')
+            line->complete = true;
+        else if (count > 0)
+            line->length++;
+    }
+    line->text[line->length] = '\0';
+    return GC_OK;
+}
+
+/* Signal handlers need it, and only one question is asked at a time. */
+static struct {
+    int fd;
+    struct termios usual, silent;
+} terminal;
+
+/* Half a password, left unread, would go to the shell. */
+static void abandon_terminal(void *context)
+{
+    (void)context;
+    (void)tcflush(terminal.fd, TCIFLUSH);
+    (void)tcsetattr(terminal.fd, TCSANOW, &terminal.usual);
+}
+
+/* A shell turns the echo on when it stops a job, and leaves it so when the job goes on. */
+static void on_continue(int number)
+{
+    int saved = errno;
+
+    (void)number;
+    (void)tcsetattr(terminal.fd, TCSANOW, &terminal.silent);
+    errno = saved;
+}
+
+static gc_status converse(struct gc_line *line, int in, int out, const char *prompt)
+{
+    /* The answer counts even if the question cannot be shown. */
+    (void)dprintf(out, "%s", prompt);
+    gc_status status = gc_line_read(line, in, "the password");
+    (void)dprintf(out, "\n");
+    return status;
+}
+
+gc_status gc_line_ask(struct gc_line *line, int in, int out, const char *prompt)
+{
+    struct gc_cleanup cleanup = {.run = abandon_terminal};
+    struct sigaction resume = {.sa_handler = on_continue, .sa_flags = SA_RESTART}, before;
+
+    if (!isatty(in))
+        return converse(line, in, out, prompt);
+    if (tcgetattr(in, &terminal.usual) != 0)
+        return gc_fail_errno("cannot turn off the terminal's echo");
+    terminal.fd = in;
+    terminal.silent = terminal.usual;
+    terminal.silent.c_lflag &= ~(tcflag_t)(ECHO | ECHONL);
+    if (sigaction(SIGCONT, &resume, &before) != 0)
+        return gc_fail_errno("cannot handle SIGCONT");
+
+    gc_signals_add_cleanup(&cleanup);
+    gc_status status = TEMP_FAILURE_RETRY(tcsetattr(in, TCSANOW, &terminal.silent)) == 0
+                           ? converse(line, in, out, prompt)
+                           : gc_fail_errno("cannot turn off the terminal's echo");
+    (void)sigaction(SIGCONT, &before, NULL); /* it worked a moment ago */
+    if (status != GC_OK || !line->complete)
+        abandon_terminal(NULL);
+    else if (TEMP_FAILURE_RETRY(tcsetattr(in, TCSANOW, &terminal.usual)) != 0)
+        status = gc_fail_errno("cannot turn the terminal's echo back on");
+    gc_signals_remove_cleanup(&cleanup);
+    return status;
+}

@@ -1,0 +1,286 @@
+#include "cmd/options.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmd/message.h"
+#include "cmd/nearest.h"
+#include "pinned/secret.h"
+
+struct parser {
+    struct gc_arguments *arguments;
+    char *settings;
+    const struct gc_option_group *groups;
+    char **argv;
+    size_t count, at;
+};
+
+/* A row, and the struct that its group fills. */
+struct match {
+    const struct gc_option *option;
+    char *settings;
+};
+
+/* With no name, finds the row that stands for the ciphers. */
+static struct match find(const struct parser *parser, const char *name, size_t length)
+{
+    for (const struct gc_option_group *group = parser->groups; group && group->title; group++) {
+        for (const struct gc_option *option = group->options; option->name; option++) {
+            bool named =
+                name && strlen(option->name) == length && memcmp(option->name, name, length) == 0;
+            if (option->kind == GC_OPTION_CIPHER ? !name : named)
+                return (struct match){option, parser->settings + group->at};
+        }
+    }
+    return (struct match){0};
+}
+
+static gc_status fail_unknown(const struct parser *parser, const char *name, size_t length)
+{
+    struct gc_nearest nearest;
+    const char *joined = NULL; /* a secret's flag that the word starts with: -kPASSWORD */
+    bool suspect = false;
+
+    gc_nearest_begin(&nearest, name, length);
+    gc_nearest_consider(&nearest, "help");
+    for (const struct gc_option_group *group = parser->groups; group && group->title; group++) {
+        for (const struct gc_option *option = group->options; option->name; option++) {
+            if (option->kind == GC_OPTION_CIPHER)
+                gc_nearest_consider_ciphers(&nearest);
+            else
+                gc_nearest_consider(&nearest, option->name);
+            if (option->secret && strncmp(name, option->name, strlen(option->name)) == 0)
+                joined = option->name;
+            suspect |= option->secret && tolower((unsigned char)*name) == *option->name;
+        }
+    }
+
+    bool slip = gc_nearest_is_slip(&nearest);
+    if (slip || (!suspect && gc_nearest_looks_like_name(&nearest)))
+        return gc_fail(GC_ERR_ARGUMENT, "unknown flag -%s; %s -%s%s", nearest.word,
+                       slip ? "did you mean" : "the nearest is", nearest.name, slip ? "?" : "");
+    return gc_fail(GC_ERR_ARGUMENT,
+                   "unknown flag in argument %zu (not shown, as it may hold a secret); the "
+                   "nearest is -%s%s",
+                   parser->at + 1, joined ? joined : nearest.name,
+                   joined ? ", with a space before its value" : "");
+}
+
+/* No list can be longer than the command line. */
+static gc_status append(const struct parser *parser, struct gc_words *list, const char *word)
+{
+    if (!list->words)
+        list->words = calloc(parser->count, sizeof *list->words);
+    if (!list->words)
+        return gc_fail_memory();
+    list->words[list->count++] = word;
+    return GC_OK;
+}
+
+static gc_status append_repeated(const struct parser *parser, struct gc_words *list,
+                                 const char *word)
+{
+    if (!list->words) {
+        const char **words = calloc(parser->count, sizeof *words);
+        if (!words || append(parser, &parser->arguments->lists, (const char *)words) != GC_OK) {
+            free(words);
+            return gc_fail_memory();
+        }
+        list->words = words;
+    }
+    return append(parser, list, word);
+}
+
+/* Every user of the machine can read a process's arguments. */
+static gc_status hide(const struct parser *parser, char **value)
+{
+    size_t length = strlen(*value);
+    char *copy = gc_secret_alloc(length + 1);
+
+    if (!copy || append(parser, &parser->arguments->secrets, copy) != GC_OK) {
+        gc_secret_free(copy);
+        return gc_fail_memory();
+    }
+    memcpy(copy, *value, length + 1);
+    gc_wipe(*value, length);
+    *value = copy;
+    return GC_OK;
+}
+
+gc_status gc_options_number(uint64_t *number, const struct gc_option *option, const char *what,
+                            const char *text)
+{
+    static const char suffixes[] = "KMGT";
+    bool is_size = option->kind == GC_OPTION_SIZE;
+    char *end;
+
+    errno = 0;
+    *number = strtoull(text, &end, is_size && !strpbrk(text, "xX") ? 10 : 0);
+    bool valid = end != text && errno == 0 && !strchr(text, '-');
+
+    const char *suffix = is_size && *end ? strchr(suffixes, toupper((unsigned char)*end)) : NULL;
+    if (suffix) {
+        uint64_t unit = (uint64_t)1 << 10 * (suffix - suffixes + 1);
+        valid &= !__builtin_mul_overflow(*number, unit, number);
+        end++;
+    }
+    if (!valid || *end || *number < option->min || *number > option->max)
+        return gc_fail(GC_ERR_ARGUMENT, "%s must be a number from %" PRIu64 " to %" PRIu64 "%s",
+                       what, option->min, option->max,
+                       is_size ? ", which may end in K, M, G or T" : "");
+    return GC_OK;
+}
+
+static gc_status store_number(struct gc_number *number, const struct gc_option *option,
+                              const char *value)
+{
+    char flag[GC_NAME_SIZE];
+
+    snprintf(flag, sizeof flag, "-%s", option->name);
+    number->given = true;
+    return gc_options_number(&number->value, option, flag, value);
+}
+
+static gc_status store_choice(unsigned *choice, const struct gc_option *option, const char *value)
+{
+    struct gc_shell_line valid = {0};
+
+    for (unsigned i = 0; option->choices[i]; i++) {
+        if (strcmp(option->choices[i], value) == 0) {
+            *choice = i;
+            return GC_OK;
+        }
+        gc_shell_add(&valid, "%s", option->choices[i]);
+    }
+    return gc_fail(GC_ERR_ARGUMENT, "-%s must be one of:%s", option->name, valid.text);
+}
+
+static gc_status store_cipher(const struct parser *parser, const struct gc_cipher **field,
+                              const char *name)
+{
+    const struct gc_cipher *cipher;
+    gc_status status = gc_cipher_find(&cipher, name);
+
+    if (status == GC_ERR_ARGUMENT)
+        return fail_unknown(parser, name, strlen(name));
+    if (status != GC_OK)
+        return status;
+    if (*field && strcmp((*field)->name, cipher->name) != 0)
+        return gc_fail(GC_ERR_ARGUMENT, "two ciphers are named: %s and %s", (*field)->name,
+                       cipher->name);
+    *field = cipher;
+    return GC_OK;
+}
+
+static gc_status store(const struct parser *parser, struct match match, const char *value)
+{
+    const struct gc_option *option = match.option;
+    void *field = match.settings + option->field;
+
+    if (option->take)
+        return option->take(match.settings, option, value);
+    switch (option->kind) {
+    case GC_OPTION_FLAG:
+        *(bool *)field = option->constant;
+        break;
+    case GC_OPTION_MODE:
+        *(unsigned *)field = option->constant;
+        break;
+    case GC_OPTION_CIPHER:
+        return store_cipher(parser, field, value);
+    case GC_OPTION_TEXT:
+    case GC_OPTION_FILE:
+    case GC_OPTION_DIRECTORY:
+        if (option->repeats)
+            return append_repeated(parser, field, value);
+        *(const char **)field = value;
+        break;
+    case GC_OPTION_CHOICE:
+        return store_choice(field, option, value);
+    case GC_OPTION_NUMBER:
+    case GC_OPTION_SIZE:
+        return store_number(field, option, value);
+    }
+    return GC_OK;
+}
+
+/* `name` is the argument without its dashes. */
+static gc_status parse_flag(struct parser *parser, char *name)
+{
+    size_t length = strcspn(name, "=");
+    struct match match = find(parser, name, length);
+    char *value = name[length] ? name + length + 1 : NULL;
+
+    if (!match.option) {
+        match = find(parser, NULL, 0);
+        return match.option && !value ? store(parser, match, name)
+                                      : fail_unknown(parser, name, length);
+    }
+    if (!match.option->value_name)
+        return value ? gc_fail(GC_ERR_ARGUMENT, "-%s takes no value", match.option->name)
+                     : store(parser, match, name);
+
+    if (!value)
+        value = parser->argv[++parser->at];
+    if (!value)
+        return gc_fail(GC_ERR_ARGUMENT, "-%s needs a value", match.option->name);
+    gc_status status = match.option->secret ? hide(parser, &value) : GC_OK;
+    return status == GC_OK ? store(parser, match, value) : status;
+}
+
+static gc_status parse_operand(const struct parser *parser, size_t max_operands)
+{
+    struct gc_words *operands = &parser->arguments->operands;
+
+    if (operands->count < max_operands)
+        return append(parser, operands, parser->argv[parser->at]);
+    return gc_fail(GC_ERR_ARGUMENT,
+                   "extra argument %zu is not a flag or the value of one (not shown, as it may "
+                   "hold a secret)%s",
+                   parser->at + 1,
+                   find(parser, "in", 2).option ? "; name files with -in and -out" : "");
+}
+
+gc_status gc_options_parse(struct gc_arguments *arguments, void *settings,
+                           const struct gc_option_group *groups, size_t max_operands, char **argv)
+{
+    struct parser parser = {
+        .arguments = arguments, .settings = settings, .groups = groups, .argv = argv};
+    gc_status status = GC_OK;
+    bool flags_ended = false;
+
+    *arguments = (struct gc_arguments){.command = argv[0]};
+    while (argv[parser.count])
+        parser.count++;
+    while (status == GC_OK && !arguments->help && ++parser.at < parser.count) {
+        char *word = argv[parser.at];
+        if (flags_ended || word[0] != '-' || word[1] == '\0') {
+            status = parse_operand(&parser, max_operands);
+            continue;
+        }
+        char *name = word + (word[1] == '-' ? 2 : 1);
+        if (*name == '\0')
+            flags_ended = true;
+        else if (strcmp(name, "help") == 0 || strcmp(name, "h") == 0)
+            arguments->help = true;
+        else
+            status = parse_flag(&parser, name);
+    }
+    return status;
+}
+
+void gc_arguments_release(struct gc_arguments *arguments)
+{
+    for (size_t i = 0; i < arguments->secrets.count; i++)
+        gc_secret_free((void *)arguments->secrets.words[i]);
+    for (size_t i = 0; i < arguments->lists.count; i++)
+        free((void *)arguments->lists.words[i]);
+    free(arguments->secrets.words);
+    free(arguments->lists.words);
+    free(arguments->operands.words);
+    *arguments = (struct gc_arguments){0};
+}
