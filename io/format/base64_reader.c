@@ -114,10 +114,16 @@ static gc_status reader_read(struct gc_source *source, uint8_t *buffer, size_t s
     return GC_OK;
 }
 
+/* Wiping only as much as was read keeps short runs quick. */
 static void reader_destroy(struct gc_source *source)
 {
-    gc_wipe(source, ((struct gc_base64_reader *)source)->size);
-    free(source);
+    struct gc_base64_reader *reader = (struct gc_base64_reader *)source;
+    uint64_t used = gc_round_up(reader->offset + reader->length, 4);
+
+    gc_wipe(reader->window, gc_min(used, sizeof reader->window));
+    gc_wipe(reader->digits, gc_min(used, sizeof reader->digits));
+    gc_wipe(reader->bytes, gc_min(used, sizeof reader->bytes));
+    free(reader);
 }
 
 gc_status gc_base64_push_reader(struct gc_source **top, size_t size,
@@ -129,7 +135,6 @@ gc_status gc_base64_push_reader(struct gc_source **top, size_t size,
 
     reader->text = reader->window;
     reader->scan = scan;
-    reader->size = size;
     reader->source = (struct gc_source){
         .read = reader_read, .destroy = reader_destroy, .below = *top, .name = (*top)->name};
     *top = &reader->source;

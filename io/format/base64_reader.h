@@ -23,7 +23,7 @@ struct gc_base64_reader {
 
     /* base64_reader.c's own */
     gc_status (*scan)(struct gc_base64_reader *reader);
-    size_t size, digit_count, given, decoded;
+    size_t digit_count, given, decoded;
     struct gc_outcome outcome;
     uint8_t window[GC_BASE64_WINDOW];
     uint8_t digits[GC_BASE64_WINDOW + 8];
