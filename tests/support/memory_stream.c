@@ -84,3 +84,29 @@ gc_status stream_copy(struct gc_sink *to, struct gc_source *from, size_t step)
     free(buffer);
     return status;
 }
+
+gc_status memory_decode(struct memory_sink *result, push_decoder *push, const void *bytes,
+                        size_t size, size_t step)
+{
+    struct memory_source memory;
+    struct gc_source *source = memory_source_open(&memory, bytes, size, step);
+    struct gc_sink *sink = memory_sink_open(result);
+
+    gc_status status = push(&source);
+    if (status == GC_OK)
+        status = stream_copy(sink, source, step);
+    gc_source_destroy(source);
+    return status;
+}
+
+gc_status memory_encode(struct gc_sink *sink, const void *bytes, size_t size, size_t step)
+{
+    struct memory_source memory;
+    gc_status status = stream_copy(sink, memory_source_open(&memory, bytes, size, step), step);
+    return status == GC_OK ? gc_sink_finish(sink) : status;
+}
+
+bool memory_holds(const struct memory_sink *memory, const void *bytes, size_t size)
+{
+    return memory->size == size && memcmp(memory->bytes, bytes, size) == 0;
+}

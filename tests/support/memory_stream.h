@@ -2,6 +2,8 @@
 #ifndef GC_TESTS_MEMORY_STREAM_H
 #define GC_TESTS_MEMORY_STREAM_H
 
+#include <stdbool.h>
+
 #include "io/stream.h"
 
 struct memory_source {
@@ -26,5 +28,17 @@ struct gc_sink *memory_sink_open(struct memory_sink *memory);
 
 /* Copies a source into a sink, `step` bytes at a time, up to its end or the first failure. */
 GC_CHECKED gc_status stream_copy(struct gc_sink *to, struct gc_source *from, size_t step);
+
+/* Writes bytes to a stack, `step` at a time, and finishes it. */
+GC_CHECKED gc_status memory_encode(struct gc_sink *sink, const void *bytes, size_t size,
+                                   size_t step);
+
+typedef gc_status push_decoder(struct gc_source **top);
+
+/* Opens `result`, and reads bytes into it through a filter, `step` at a time on both sides. */
+GC_CHECKED gc_status memory_decode(struct memory_sink *result, push_decoder *push,
+                                   const void *bytes, size_t size, size_t step);
+
+bool memory_holds(const struct memory_sink *memory, const void *bytes, size_t size);
 
 #endif
