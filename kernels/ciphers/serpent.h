@@ -3,7 +3,7 @@
 #include "kernels/ciphers/serpent_sboxes.h"
 
 #define GC_BLOCK_WORDS 4
-#define GC_BATCH 1
+#define GC_BATCH GC_INTERLEAVE
 #define GC_KEY_WORDS 132
 #define GC_USES_TABLES 0
 #define GC_GROUP_SIZE 512
@@ -46,27 +46,30 @@ GC_DEVICE void serpent_unmix(gc_word x[4])
     x[0] = gc_rotr(x[0], 13);
 }
 
-GC_DEVICE void serpent_add_key(gc_word x[4], gc_keys key)
+GC_DEVICE void serpent_add_key(gc_word *x, gc_keys key)
 {
     GC_UNROLL
-    for (int i = 0; i < 4; i++)
-        x[i] ^= key[i];
+    for (int i = 0; i < 4 * GC_BATCH; i++)
+        x[i] ^= key[i % 4];
 }
 
 /*
  * In both directions a key comes straight after the S-box, whose last gates can often take it as a
  * third input. The outer loop stays rolled, or a GPU compiler would load every key into a register.
  */
-GC_DEVICE void serpent_rounds(gc_word x[4], gc_keys keys, bool inverse)
+GC_DEVICE void serpent_rounds(gc_word *x, gc_keys keys, bool inverse)
 {
     serpent_add_key(x, keys);
     GC_ROLLED
     for (int first = 0; first < SERPENT_ROUNDS; first += 8) {
         GC_UNROLL
         for (int i = 0; i < 8; i++) {
-            if (i > 0 || first > 0)
-                inverse ? serpent_unmix(x) : serpent_mix(x);
-            serpent_substitute(x, inverse ? 7 - i : i, inverse);
+            GC_UNROLL
+            for (int at = 0; at < 4 * GC_BATCH; at += 4) {
+                if (i > 0 || first > 0)
+                    inverse ? serpent_unmix(x + at) : serpent_mix(x + at);
+                serpent_substitute(x + at, inverse ? 7 - i : i, inverse);
+            }
             serpent_add_key(x, keys + 4 * (first + i + 1));
         }
     }
