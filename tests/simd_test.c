@@ -6,7 +6,7 @@
 #include "tests/check.h"
 
 enum {
-    MOST_BLOCKS = 2 * 64 + 9, /* past two of the widest batches */
+    MOST_BLOCKS = 2 * 128 + 9, /* past two of the widest batches */
     MOST_KEY_SIZES = 4,
     MARGIN = 64,
     BUFFER_SIZE = MARGIN + 16 * MOST_BLOCKS + MARGIN,
@@ -106,8 +106,10 @@ static void check_every_count(const struct subject *subject, enum gc_simd level)
 
 static const struct nettle_cipher *find_in_nettle(const struct subject *subject)
 {
+    const char *file = subject->primitive->file; /* aes_bitsliced is nettle's aes */
     char name[32];
-    snprintf(name, sizeof name, "%s%zu", subject->primitive->file, 8 * subject->variant->key_size);
+    snprintf(name, sizeof name, "%.*s%zu", (int)strcspn(file, "_"), file,
+             8 * subject->variant->key_size);
     for (const struct nettle_cipher *const *cipher = nettle_get_ciphers(); *cipher; cipher++)
         if (strcmp((*cipher)->name, name) == 0)
             return *cipher;
@@ -145,7 +147,7 @@ static void check_level(enum gc_simd level)
 
     checked_against_nettle = 0;
     for_each_subject(check_against_nettle, level);
-    CHECK(checked_against_nettle >= 3 * 3 * 2); /* Camellia, Serpent and Twofish */
+    CHECK(checked_against_nettle >= 4 * 3 * 2); /* AES, Camellia, Serpent and Twofish */
 }
 
 static void scalar_is_right(void)

@@ -39,6 +39,24 @@ GC_DEVICE void gc_gather(gc_word entry[4], gc_tables tables, const gc_word from[
 
 #define GC_FIRST_TABLE(tables) 0
 
+#ifdef GC_LANES
+/*
+ * gc_mix(), a lane at a time. Out of line, the words pass through memory, where picking a byte is
+ * one load; `volatile` keeps the compiler from moving each lane into a vector again, which is
+ * slower.
+ */
+static __attribute__((noinline, unused)) void gc_mix_lanes(gc_word *restrict sums, gc_tables tables,
+                                                           const gc_word *words)
+{
+    const uint8_t *bytes = (const uint8_t *)words;
+    GC_UNROLL
+    for (int lane = 0; lane < GC_LANES; lane++, bytes += 4)
+        ((volatile gc_u32 *)sums)[lane] = tables->tables[0][bytes[0]] ^
+                                          tables->tables[1][bytes[1]] ^
+                                          tables->tables[2][bytes[2]] ^ tables->tables[3][bytes[3]];
+}
+#endif
+
 #elif GC_COPIES == 32
 
 /*
@@ -126,9 +144,15 @@ GC_DEVICE void gc_gather(gc_word entry[4], gc_tables tables, const gc_word from[
 /* The XOR of table i at byte i of `word`, once that is turned left by `turn` bytes. */
 GC_DEVICE gc_word gc_mix(gc_tables tables, gc_word word, gc_u32 turn)
 {
+#ifdef GC_LANES
+    gc_word turned = gc_rotl(word, 8 * turn), sums;
+    gc_mix_lanes(&sums, tables, &turned);
+    return sums;
+#else
     gc_word from[4] = {word, word, word, word}, entry[4];
     gc_gather(entry, tables, from, turn);
     return entry[0] ^ entry[1] ^ entry[2] ^ entry[3];
+#endif
 }
 
 /* The XOR of table i at byte i of the ith word. */

@@ -3,10 +3,7 @@
  * scalar code, and with a block in each lane for each GC_VECTOR_SIZE.
  */
 #ifdef GC_VECTOR_SIZE
-#ifndef REGISTERS
-#define REGISTERS 1
-#endif
-#define GC_LANES (REGISTERS * GC_VECTOR_SIZE / 4)
+#define GC_LANES (GC_VECTOR_SIZE / 4)
 #include "kernels/cpu/vectors.h"
 #endif
 
@@ -23,37 +20,14 @@ enum {
 
 #ifdef GC_LANES
 
-union lanes {
-    gc_word word;
-    gc_vector part[REGISTERS];
-};
-
 GC_DEVICE void load_block(gc_word *block, const uint8_t *in)
 {
-    union lanes lanes[GC_BLOCK_WORDS];
-    GC_UNROLL
-    for (int part = 0; part < REGISTERS; part++) {
-        gc_vector x[GC_BLOCK_WORDS];
-        gc_load_words(x, in + part * sizeof x, GC_BLOCK_WORDS);
-        GC_UNROLL
-        for (int i = 0; i < GC_BLOCK_WORDS; i++)
-            lanes[i].part[part] = x[i];
-    }
-    GC_UNROLL
-    for (int i = 0; i < GC_BLOCK_WORDS; i++)
-        block[i] = lanes[i].word;
+    gc_load_words(block, in, GC_BLOCK_WORDS);
 }
 
-GC_DEVICE void store_block(uint8_t *out, const gc_word *block)
+GC_DEVICE void store_block(uint8_t *out, gc_word *block)
 {
-    GC_UNROLL
-    for (int part = 0; part < REGISTERS; part++) {
-        gc_vector x[GC_BLOCK_WORDS];
-        GC_UNROLL
-        for (int i = 0; i < GC_BLOCK_WORDS; i++)
-            x[i] = (union lanes){block[i]}.part[part];
-        gc_store_words(out + part * sizeof x, x, GC_BLOCK_WORDS);
-    }
+    gc_store_words(out, block, GC_BLOCK_WORDS);
 }
 
 #else

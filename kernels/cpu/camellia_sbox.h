@@ -6,6 +6,8 @@
  * The constants are those of Camellia's own definition. Many pairs of matrices fit; this is the
  * first that a search finds if it picks INTO_FIELD's columns in turn, and backs up whenever no
  * linear map could take the inverses so far to s1. s2 and s3 turn the result, and s4 the argument.
+ *
+ * A box comes in two halves, so that a round can start all eight before it needs any result.
  */
 #ifndef GC_CAMELLIA_SBOX_H
 #define GC_CAMELLIA_SBOX_H
@@ -37,10 +39,15 @@ GC_DEVICE gc_u64 map_out_of_field(enum sbox box)
 
 #if GC_VECTOR_SIZE == 64 /* GFNI does each half in one instruction */
 
-GC_DEVICE gc_bytes substitute(gc_bytes x, enum sbox box, bool from_right)
+GC_DEVICE gc_bytes begin_sbox(gc_bytes x, enum sbox box, bool from_right)
 {
     (void)from_right;
-    x = GC_GFNI(gf2p8affine_epi64_epi8, x, map_into_field(box), INTO_CONSTANT);
+    return GC_GFNI(gf2p8affine_epi64_epi8, x, map_into_field(box), INTO_CONSTANT);
+}
+
+GC_DEVICE gc_bytes finish_sbox(gc_bytes x, enum sbox box, bool from_right)
+{
+    (void)from_right;
     if (box == S2)
         return GC_GFNI(gf2p8affineinv_epi64_epi8, x, map_out_of_field(box), S2_CONSTANT);
     if (box == S3)
@@ -98,13 +105,17 @@ GC_DEVICE gc_bytes after_aes(gc_bytes x, enum sbox box, bool inverse)
 }
 
 /* An affine map is the XOR of two lookups, one for each nibble, with its constant in just one. */
-GC_DEVICE gc_bytes substitute(gc_bytes x, enum sbox box, bool from_right)
+GC_DEVICE gc_bytes begin_sbox(gc_bytes x, enum sbox box, bool from_right)
 {
     const gc_bytes low = GC_NIBBLES, high = low << 4, zero = {0};
-
     x = gc_pick(before_aes(low, box, from_right), x & 15) ^
         gc_pick(before_aes(high, box, from_right) ^ before_aes(zero, box, from_right), x >> 4);
-    x = aes_last_round(x, from_right);
+    return aes_last_round(x, from_right);
+}
+
+GC_DEVICE gc_bytes finish_sbox(gc_bytes x, enum sbox box, bool from_right)
+{
+    const gc_bytes low = GC_NIBBLES, high = low << 4, zero = {0};
     return gc_pick(after_aes(low, box, from_right), x & 15) ^
            gc_pick(after_aes(high, box, from_right) ^ after_aes(zero, box, from_right), x >> 4);
 }

@@ -5,6 +5,9 @@
 
 #include "kernels/ciphers/camellia.h"
 
+/* On AVX2 two groups of blocks take turns, so that one runs while the other waits for a result. */
+enum { GROUPS = 64 / GC_VECTOR_SIZE, GROUP_SIZE = 16 * GC_VECTOR_SIZE };
+
 /* Each byte of the keys four times over, since loading a word into every lane takes no shuffle. */
 struct spread_keys {
     gc_u32 bytes[4 * CAMELLIA_ROUNDS];
@@ -25,7 +28,10 @@ GC_DEVICE void feistel_round(gc_bytes to[8], const gc_bytes from[8], const gc_u3
 
     GC_UNROLL
     for (int i = 0; i < 8; i++)
-        t[i] = substitute(from[i] ^ key_byte(key, i), boxes[i], from_right);
+        t[i] = begin_sbox(from[i] ^ key_byte(key, i), boxes[i], from_right);
+    GC_UNROLL
+    for (int i = 0; i < 8; i++)
+        t[i] = finish_sbox(t[i], boxes[i], from_right);
 
     /* P in four steps, each of which adds one word, turned, to the other. They end up swapped. */
     static const int turns[4] = {1, 2, 3, 3};
@@ -58,6 +64,14 @@ GC_DEVICE void fl_or(gc_bytes half[8], const gc_u32 *key)
     GC_UNROLL
     for (int i = 0; i < 4; i++)
         half[i] ^= half[4 + i] | key_byte(key, 4 + i);
+}
+
+GC_DEVICE void fl_layer(gc_bytes state[16], const gc_u32 *key)
+{
+    fl_and(state, key);
+    fl_or(state, key);
+    fl_or(state + 8, key + 8);
+    fl_and(state + 8, key + 8);
 }
 
 GC_DEVICE void transpose(gc_bytes x[16])
@@ -95,23 +109,30 @@ GC_BATCH_FUNCTION transform_batch(const void *context, uint8_t *out, const uint8
 {
     const struct spread_keys *keys = context;
     const gc_u32 *key = keys->bytes;
-    gc_bytes state[16], *left = state, *right = state + 8;
+    gc_bytes state[GROUPS][16];
 
-    load(state, in, key);
+    GC_ROLLED
+    for (int group = 0; group < GROUPS; group++)
+        load(state[group], in + group * GROUP_SIZE, key);
     GC_ROLLED
     for (gc_u32 round = 0; round < keys->rounds; round += 2) {
         key += 16;
         if (round > 0 && round % 6 == 0) {
-            fl_and(left, key);
-            fl_or(left, key);
-            fl_or(right, key + 8);
-            fl_and(right, key + 8);
+            GC_ROLLED
+            for (int group = 0; group < GROUPS; group++)
+                fl_layer(state[group], key);
             key += 16;
         }
-        feistel_round(right, left, key, false);
-        feistel_round(left, right, key + 8, true);
+        GC_ROLLED
+        for (int group = 0; group < GROUPS; group++)
+            feistel_round(state[group] + 8, state[group], key, false);
+        GC_ROLLED
+        for (int group = 0; group < GROUPS; group++)
+            feistel_round(state[group], state[group] + 8, key + 8, true);
     }
-    store(out, state, keys->bytes + 4 * CAMELLIA_LAST_KEY);
+    GC_ROLLED
+    for (int group = 0; group < GROUPS; group++)
+        store(out + group * GROUP_SIZE, state[group], keys->bytes + 4 * CAMELLIA_LAST_KEY);
 }
 
 static void transform(const struct gc_schedule *schedule, uint8_t *out, const uint8_t *in,
@@ -119,7 +140,7 @@ static void transform(const struct gc_schedule *schedule, uint8_t *out, const ui
 {
     const uint8_t *bytes = (const uint8_t *)schedule->keys;
     struct spread_keys keys;
-    uint8_t spare[16 * GC_VECTOR_SIZE];
+    uint8_t spare[GROUPS * GROUP_SIZE];
 
     for (int i = 0; i < 4 * CAMELLIA_ROUNDS; i++)
         keys.bytes[i] = bytes[i] * 0x01010101u;

@@ -16,7 +16,7 @@ enum gc_simd {
 
 const char *gc_simd_name(enum gc_simd level);
 
-/* The highest level that this CPU and this build have. */
+/* The highest level that this CPU and this build have. Asking is slow in a virtual machine. */
 enum gc_simd gc_simd_best(void);
 
 /* Takes any number of blocks, at any alignment. `out` is `in`, or does not overlap it. */
@@ -28,7 +28,7 @@ struct gc_cpu_cipher {
     gc_blocks_function *decrypt;
 };
 
-/* The fastest functions for a block cipher at or below `level`. */
+/* The fastest functions for a block cipher at or below `level`; NULL if it is left to libcrypto. */
 const struct gc_cpu_cipher *gc_simd_cipher(const struct gc_primitive *primitive,
                                            enum gc_simd level);
 

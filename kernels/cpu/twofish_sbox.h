@@ -1,6 +1,6 @@
 /*
- * Twofish's key-dependent S-boxes on byte slices. substitute() gives a box's output times each of
- * the three entries that the MDS matrix has. It needs twofish.h.
+ * Twofish's key-dependent S-boxes on byte slices. substitute() gives the output of each box times
+ * each of the three entries that the MDS matrix has. Include twofish.h first.
  */
 #ifndef GC_TWOFISH_SBOX_H
 #define GC_TWOFISH_SBOX_H
@@ -33,14 +33,20 @@ GC_DEVICE void make_sboxes(struct sboxes *restrict boxes, const struct gc_schedu
                 (uint8_t)(schedule->tables[column][x] >> 8 * (-column & 3));
 }
 
-GC_DEVICE struct products substitute(const struct sboxes *boxes, int column, gc_bytes x)
+GC_DEVICE struct products look_up(const __m512i quarters[4], gc_bytes x)
 {
-    const __m512i *quarters = boxes->box[column].quarters;
     __m512i low = _mm512_permutex2var_epi8(quarters[0], (__m512i)x, quarters[1]);
     __m512i high = _mm512_permutex2var_epi8(quarters[2], (__m512i)x, quarters[3]);
     gc_bytes y = (gc_bytes)_mm512_mask_blend_epi8(_mm512_movepi8_mask((__m512i)x), low, high);
     return (struct products){y, GC_GFNI(gf2p8affine_epi64_epi8, y, TIMES_5B, 0),
                              GC_GFNI(gf2p8affine_epi64_epi8, y, TIMES_EF, 0)};
+}
+
+GC_DEVICE void substitute(struct products y[4], const struct sboxes *boxes, const gc_bytes x[4])
+{
+    GC_UNROLL
+    for (int column = 0; column < 4; column++)
+        y[column] = look_up(boxes->box[column].quarters, x[column]);
 }
 
 #else /* a shuffle looks up only a nibble, so the boxes are worked out from q0 and q1 */
@@ -102,35 +108,53 @@ GC_DEVICE struct nibbles mix(gc_bytes a, gc_bytes b)
     return (struct nibbles){a ^ b, gc_pick(from_a, a) ^ b};
 }
 
-/* A q as far as the indices of t2 and t3. */
-GC_DEVICE struct nibbles begin_q(const gc_bytes t[4], struct nibbles x)
+/* A q in each column, as far as the indices of t2 and t3. Taking them in step hides latency. */
+GC_DEVICE void begin_q(struct nibbles x[4], const struct sboxes *boxes, const uint8_t q[4])
 {
-    x = mix(x.high, x.low);
-    return mix(gc_pick(t[0], x.high), gc_pick(t[1], x.low));
+    GC_UNROLL
+    for (int column = 0; column < 4; column++)
+        x[column] = mix(x[column].high, x[column].low);
+    GC_UNROLL
+    for (int column = 0; column < 4; column++) {
+        const gc_bytes *t = boxes->t[q[column]];
+        x[column] = mix(gc_pick(t[0], x[column].high), gc_pick(t[1], x[column].low));
+    }
 }
 
-GC_DEVICE struct nibbles keyed_q(const struct sboxes *boxes, int word, int column, struct nibbles x)
+GC_DEVICE void keyed_q(struct nibbles x[4], const struct sboxes *boxes, int word)
 {
-    const gc_bytes *t = boxes->t[twofish_q_order[word + 1][column]];
-    const struct nibbles *key = &boxes->list[word][column];
-    x = begin_q(t, x);
-    return (struct nibbles){gc_pick(t[3], x.low) ^ key->high, gc_pick(t[2], x.high) ^ key->low};
+    const uint8_t *q = twofish_q_order[word + 1];
+    begin_q(x, boxes, q);
+    GC_UNROLL
+    for (int column = 0; column < 4; column++) {
+        const gc_bytes *t = boxes->t[q[column]];
+        const struct nibbles *key = &boxes->list[word][column];
+        x[column] = (struct nibbles){gc_pick(t[3], x[column].low) ^ key->high,
+                                     gc_pick(t[2], x[column].high) ^ key->low};
+    }
 }
 
-GC_DEVICE struct products substitute(const struct sboxes *boxes, int column, gc_bytes byte)
+GC_DEVICE struct products finish_q(const struct products t[2], struct nibbles x)
 {
-    int q = twofish_q_order[0][column];
-    const struct products *t2 = &boxes->last[q][0], *t3 = &boxes->last[q][1];
-    struct nibbles x = split(byte);
+    return (struct products){gc_pick(t[0].by_01, x.high) ^ gc_pick(t[1].by_01, x.low),
+                             gc_pick(t[0].by_5b, x.high) ^ gc_pick(t[1].by_5b, x.low),
+                             gc_pick(t[0].by_ef, x.high) ^ gc_pick(t[1].by_ef, x.low)};
+}
+
+GC_DEVICE void substitute(struct products y[4], const struct sboxes *boxes, const gc_bytes bytes[4])
+{
+    struct nibbles x[4] = {split(bytes[0]), split(bytes[1]), split(bytes[2]), split(bytes[3])};
 
     if (boxes->count > 3)
-        x = keyed_q(boxes, 3, column, x);
+        keyed_q(x, boxes, 3);
     if (boxes->count > 2)
-        x = keyed_q(boxes, 2, column, x);
-    x = begin_q(boxes->t[q], keyed_q(boxes, 0, column, keyed_q(boxes, 1, column, x)));
-    return (struct products){gc_pick(t2->by_01, x.high) ^ gc_pick(t3->by_01, x.low),
-                             gc_pick(t2->by_5b, x.high) ^ gc_pick(t3->by_5b, x.low),
-                             gc_pick(t2->by_ef, x.high) ^ gc_pick(t3->by_ef, x.low)};
+        keyed_q(x, boxes, 2);
+    keyed_q(x, boxes, 1);
+    keyed_q(x, boxes, 0);
+    begin_q(x, boxes, twofish_q_order[0]);
+    GC_UNROLL
+    for (int column = 0; column < 4; column++)
+        y[column] = finish_q(boxes->last[twofish_q_order[0][column]], x[column]);
 }
 
 #endif

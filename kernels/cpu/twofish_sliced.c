@@ -21,6 +21,7 @@ GC_DEVICE void g(gc_vector result[GROUPS], gc_vector state[GROUPS][4], int word,
 {
     const gc_bytes by_byte = GC_ROWS(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
     gc_vector slices[4];
+    gc_bytes x[4];
     struct products y[4];
 
     GC_UNROLL
@@ -30,7 +31,8 @@ GC_DEVICE void g(gc_vector result[GROUPS], gc_vector state[GROUPS][4], int word,
     gc_zip_words(slices, 4);
     GC_UNROLL
     for (int column = 0; column < 4; column++)
-        y[column] = substitute(boxes, column, (gc_bytes)slices[(column - turn) & 3]);
+        x[column] = (gc_bytes)slices[(column - turn) & 3];
+    substitute(y, boxes, x);
 
     gc_bytes z[4] = {
         y[0].by_01 ^ y[1].by_ef ^ y[2].by_5b ^ y[3].by_5b,
