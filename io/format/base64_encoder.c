@@ -10,7 +10,7 @@
 enum {
     SLICE_LINES = 4096,
     SLICE_BYTES = SLICE_LINES * GC_BASE64_LINE_BYTES,
-    SLICE_TEXT = SLICE_LINES * (GC_BASE64_COLUMNS + 1),
+    SLICE_TEXT = SLICE_LINES * (GC_BASE64_COLUMNS + 1) + 1,
     SLICES = 4, /* three threads encode faster than one writes */
 };
 
@@ -31,20 +31,25 @@ struct encoder {
     struct slice slices[SLICES];
 };
 
+/* One long line is encoded, and then moved down line by line into the room left before it. */
 static void encode_slice(void *context)
 {
     struct slice *slice = context;
-    size_t step = slice->layout == GC_BASE64_LINES ? GC_BASE64_LINE_BYTES : SLICE_BYTES;
-    char *text = slice->text;
+    size_t lines =
+        slice->layout == GC_BASE64_LINES ? gc_units(slice->size, GC_BASE64_LINE_BYTES) : 0;
+    char *to = slice->text, *from = to + lines;
 
-    for (size_t at = 0; at < slice->size; at += step) {
-        size_t size = gc_min(step, slice->size - at);
-        text += gc_base64_encode(text, slice->bytes + at, size, GC_BASE64_PADDED);
-        if (slice->layout == GC_BASE64_LINES)
-            *text++ = '\n';
-    }
-    slice->length = (size_t)(text - slice->text);
+    slice->length = lines + gc_base64_encode(from, slice->bytes, slice->size, GC_BASE64_PADDED);
     slice->dirty = gc_max(slice->dirty, slice->length);
+    for (; lines > 1; lines--, from += GC_BASE64_COLUMNS) {
+        memmove(to, from, GC_BASE64_COLUMNS);
+        to += GC_BASE64_COLUMNS;
+        *to++ = '\n';
+    }
+    if (lines > 0) {
+        memmove(to, from, (size_t)(slice->text + slice->length - from));
+        slice->text[slice->length - 1] = '\n';
+    }
 }
 
 /* Whole lines, or the last one. */

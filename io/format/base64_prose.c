@@ -98,7 +98,7 @@ static struct line line_ahead(const struct gc_base64_reader *reader, size_t from
 
 static bool reads_as_words(const struct line *line)
 {
-    return line->digits > 0 && 2 * line->spelled >= line->digits;
+    return 2 * line->spelled > line->digits && line->end[-1] != '=';
 }
 
 size_t gc_base64_count_words(const struct gc_base64_reader *reader)
@@ -176,19 +176,33 @@ static void note_skipped(struct prose *prose, const struct line *line)
     prose->last = *line;
 }
 
+static struct line line_after(const struct line *line, const uint8_t *limit)
+{
+    struct line next = read_line(line->next, limit);
+    while (next.words == 0 && next.next < limit)
+        next = read_line(next.next, limit);
+    return next;
+}
+
+/* "README" or "DB BACKUP v2", above a line of real base64. */
+static bool is_title(const struct line *line, const struct line *next)
+{
+    bool capitals =
+        line->digits > 4 && count_between(line->start, width(line), 'A', 'Z') == line->digits;
+    return !line->encoded && next->encoded && (capitals || line->words > next->words);
+}
+
 static bool is_data(const struct line *line, const struct prose *prose, const uint8_t *limit)
 {
     if (line->words == 0 || line->stray)
         return false;
+    struct line next = line_after(line, limit);
     if (!reads_as_words(line))
-        return true;
+        return !is_title(line, &next);
     if (line->words > 1)
         return false;
 
     /* A single word. An encoder writes no line wider than its first. */
-    struct line next = read_line(line->next, limit);
-    while (next.words == 0 && next.next < limit)
-        next = read_line(next.next, limit);
     if (next.words == 0)
         return !prose->first.start;
     return starts_with(&next, "-----END") ||
@@ -198,10 +212,10 @@ static bool is_data(const struct line *line, const struct prose *prose, const ui
 /* Whether `line`, which comes just before the data, might be the data's own first line. */
 static bool resembles(const struct line *line, const struct line *data)
 {
+    if (line->words > 0 && !line->stray)
+        return line->words == data->words || !reads_as_words(line);
     if (line->words != data->words)
         return false;
-    if (!line->stray)
-        return true;
     if (line->stray == line->end - 1 && reads_as_words(line)) /* "Hello," */
         return false;
     return width(line) + 1 >= width(data) && 2 * line->digits >= width(line);
