@@ -2,10 +2,11 @@
  * Finds the circuits of kernels/ciphers/serpent_sboxes.h, and prints that file:
  *
  *   cc -O2 -march=native -o serpent-search scripts/serpent-search.c -lm
- *   ./serpent-search SEED RUNS > kernels/ciphers/serpent_sboxes.h
+ *   ./serpent-search 1 60 > kernels/ciphers/serpent_sboxes.h
  *
  * A circuit is a list of gates of up to three inputs. Simulated annealing rewires one gate at a
- * time, in a way that keeps the outputs right, and the best of RUNS runs is kept for each box.
+ * time, in a way that keeps the outputs right. The arguments are a seed, and the number of runs
+ * from which to keep the best for each box; 60 take about five minutes.
  */
 #include <math.h>
 #include <stdbool.h>
@@ -13,11 +14,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { INPUTS = 4, MAX_NODES = 32, SPARE_GATES = 4, TRIES = 200, STEPS = 200000, FORMULAS = 127 };
+enum { INPUTS = 4, MAX_NODES = 32, SPARE_GATES = 5, TRIES = 400, STEPS = 200000, FORMULAS = 127 };
 
 /* What the search pays for a three-input instruction, a two-input one, and a cycle of latency. */
 enum { TERNARY_COST = 6, BINARY_COST = 3, DEPTH_COST = 1 };
-static const double first_temperature = 3.5, last_temperature = 1.5;
+static const double first_temperature = 11, last_temperature = 5;
+
+/* In encryption the linear transform gives words 0 and 2 late, and wants them back early. */
+static const int even_word_delay[2] = {3, 0}, even_word_haste[2] = {2, 0};
 
 static const char *const sboxes[8] = {
     "38f1a65bed42709c", "fc27905a1be86d34", "86793cafd1e40b52", "0fb8c963d124a75e",
@@ -49,6 +53,7 @@ struct circuit {
     struct node nodes[MAX_NODES];
     int count;
     int outputs[4];
+    bool inverse;
     int ternary, binary, depth, cost;
 };
 
@@ -171,12 +176,14 @@ static int copy_node(struct circuit *to, const struct circuit *from, int index, 
 }
 
 /*
- * The ternary count includes the XOR of a key into each output. That is free where the output's
- * gate has an input to spare, and no other gate reads it.
+ * Counts the three-input instructions, the two-input ones, and the longest chain of those. The
+ * first count includes the XOR of a key into each output, which is free where the output's gate has
+ * an input to spare and no other gate reads it.
  */
 static void measure(struct circuit *circuit)
 {
-    int depth[MAX_NODES] = {0};
+    int delay = even_word_delay[circuit->inverse], haste = even_word_haste[circuit->inverse];
+    int depth[MAX_NODES] = {delay, 0, delay, 0};
     bool read[MAX_NODES] = {false};
 
     circuit->ternary = circuit->count - INPUTS;
@@ -184,15 +191,17 @@ static void measure(struct circuit *circuit)
     for (int n = INPUTS; n < circuit->count; n++) {
         const struct node *gate = &circuit->nodes[n];
         for (int i = 0; i < 3; i++) {
+            if (!uses(gate->formula, i))
+                continue;
             depth[n] = larger(depth[n], depth[gate->from[i]] + gate->formula->delay[i]);
             read[gate->from[i]] = true;
         }
         circuit->binary += gate->formula->size;
-        circuit->depth = larger(circuit->depth, depth[n]);
     }
     for (int i = 0; i < 4; i++) {
         int n = circuit->outputs[i];
         circuit->ternary += read[n] || circuit->nodes[n].formula->operands == 7;
+        circuit->depth = larger(circuit->depth, depth[n] + (i % 2 ? 0 : haste));
     }
     circuit->cost = TERNARY_COST * circuit->ternary + BINARY_COST * circuit->binary +
                     DEPTH_COST * circuit->depth;
@@ -252,7 +261,7 @@ static bool rewire(struct circuit *circuit)
     int target = INPUTS + (int)random_below(circuit->count - INPUTS);
     struct node *gate = &circuit->nodes[target];
     truth care = care_set(circuit, target);
-    uint8_t sources[MAX_NODES];
+    uint8_t sources[MAX_NODES] = {0};
     int count = list_sources(sources, circuit, target);
 
     for (int i = 0; i < SPARE_GATES && circuit->count < MAX_NODES; i++) {
@@ -282,11 +291,12 @@ static uint8_t add_gate(struct circuit *circuit, uint8_t a, uint8_t b, uint8_t c
 }
 
 /* Each output starts as a choice, by the last input, between two functions of the other three. */
-static struct circuit plain_circuit(const uint8_t box[16])
+static struct circuit plain_circuit(const uint8_t box[16], bool inverse)
 {
     struct circuit circuit = {
         .nodes = {{.value = 0xaaaa}, {.value = 0xcccc}, {.value = 0xf0f0}, {.value = 0xff00}},
         .count = INPUTS,
+        .inverse = inverse,
     };
     for (int bit = 0; bit < 4; bit++) {
         truth output = 0;
@@ -356,7 +366,7 @@ static void search(int number, bool inverse, unsigned long runs)
         uint8_t y = (uint8_t)strtoul((char[]){sboxes[number][x], '\0'}, NULL, 16);
         box[inverse ? y : x] = inverse ? x : y;
     }
-    struct circuit plain = plain_circuit(box), best = plain;
+    struct circuit plain = plain_circuit(box, inverse), best = plain;
     for (unsigned long run = 0; run < runs; run++)
         anneal(&best, plain);
     print_circuit(&best, inverse ? "inverse" : "sbox", number);
@@ -379,17 +389,13 @@ int main(int argc, char **argv)
     random_state = seed;
     make_formulas();
 
-    printf(
-        "/*\n"
-        " * Serpent's S-boxes as circuits, printed by scripts/serpent-search.c with seed %lu and "
-        "%lu runs.\n"
-        " *\n"
-        " * Each computes S(x) ^ S(0), which takes no NOT; the round keys make up for S(0). The "
-        "counts are\n"
-        " * of three-input instructions, with the XOR of the key that follows, and of two-input "
-        "ones without.\n"
-        " */\n",
-        seed, runs);
+    printf("/*\n"
+           " * Serpent's S-boxes as circuits: the output of `serpent-search %lu %lu` in scripts/.\n"
+           " *\n"
+           " * Each computes S(x) ^ S(0), which takes no NOT; the round keys make up for S(0).\n"
+           " * Above each is what the search paid for it: see measure() there.\n"
+           " */\n",
+           seed, runs);
     for (int i = 0; i < 16; i++)
         search(i % 8, i >= 8, runs);
     return fflush(stdout) != 0 || ferror(stdout);
