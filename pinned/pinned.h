@@ -25,4 +25,8 @@ void gc_pinned_free(void *memory);
 /* Whether the span lies in memory that `pinner` locked, so that its device can copy it directly. */
 bool gc_pinned_by(const struct gc_pinner *pinner, const void *span, size_t size);
 
+/* The plain pages themselves, for a pinner that registers memory with its driver. */
+void *gc_pages_alloc(size_t size);
+void gc_pages_free(void *pages, size_t size);
+
 #endif

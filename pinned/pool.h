@@ -16,7 +16,7 @@ void gc_pool_destroy(struct gc_pool *pool);
 void *gc_pool_get(struct gc_pool *pool, size_t size);
 
 /* NULL is harmless. */
-void gc_pool_put(struct gc_pool *pool, void *buffer);
+void gc_pool_put(struct gc_pool *pool, void *memory);
 
 /* How many buffers the pool has had to allocate so far. */
 size_t gc_pool_allocations(struct gc_pool *pool);
