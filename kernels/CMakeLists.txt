@@ -1,5 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(gc_kernels STATIC ${sources})
+file(GLOB sources CONFIGURE_DEPENDS *.c gpu/*.c)
+add_library(gc_kernels STATIC ${sources} cpu/backend.c cpu/chained.c cpu/libcrypto.c cpu/sealed.c)
 target_link_libraries(gc_kernels PUBLIC gc_pinned OpenSSL::Crypto)
 
 # `ciphers` is every row of list.h, and `cpu_ciphers` those that the CPU does not leave to libcrypto.
@@ -25,4 +25,12 @@ foreach(cipher IN LISTS ciphers)
   add_cipher_object(gc_primitive_${cipher} ciphers/primitive.c ${cipher})
 endforeach()
 
+foreach(words 2 4)
+  add_library(gc_parallel_${words} OBJECT cpu/parallel.c)
+  target_compile_definitions(gc_parallel_${words} PRIVATE GC_BLOCK_WORDS=${words})
+  target_sources(gc_kernels PRIVATE $<TARGET_OBJECTS:gc_parallel_${words}>)
+endforeach()
+
 include(cpu/build.cmake)
+include(cuda/build.cmake)
+include(opencl/build.cmake)

@@ -51,7 +51,7 @@ GC_CHECKED gc_status gc_cipher_sealed(const struct gc_cipher **cipher);
 /* Replaces *cipher with its constant-time twin, or fails if it has none. */
 GC_CHECKED gc_status gc_cipher_bitsliced(const struct gc_cipher **cipher);
 
-/* Visits each name that gc_cipher_find() takes, in lower case and byte order. */
+/* Visits each name that gc_cipher_find() takes, as `openssl enc -list` spells and sorts them. */
 GC_CHECKED gc_status gc_cipher_list(void (*visit)(void *context, const char *name), void *context);
 
 /* Whether the mode works on whole blocks only, and so takes padding. */

@@ -11,4 +11,17 @@ static inline double gc_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+/* Sorts the few times that it is given. */
+static inline double gc_median(double *times, int count)
+{
+    for (int i = 1; i < count; i++) {
+        for (int j = i; j > 0 && times[j] < times[j - 1]; j--) {
+            double earlier = times[j - 1];
+            times[j - 1] = times[j];
+            times[j] = earlier;
+        }
+    }
+    return times[count / 2];
+}
+
 #endif

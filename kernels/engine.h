@@ -50,6 +50,16 @@ GC_CHECKED gc_status gc_engine_run(struct gc_engine *engine, struct gc_job *job)
 /* The same for a job of any size, which it splits among the workers. */
 GC_CHECKED gc_status gc_engine_spread(struct gc_engine *engine, struct gc_job *job);
 
+/*
+ * Runs the job several times within device memory, and gives the median time of one run.
+ * GC_ERR_UNSUPPORTED means that the back end has no memory of its own.
+ */
+GC_CHECKED gc_status gc_engine_time_resident(struct gc_engine *engine, struct gc_job *job,
+                                             double *seconds);
+
+/* The device asked for by name, else the CPU. */
+struct gc_device *gc_engine_device(struct gc_engine *engine);
+
 struct gc_workers *gc_engine_workers(struct gc_engine *engine);
 struct gc_pool *gc_engine_pool(struct gc_engine *engine);
 

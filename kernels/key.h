@@ -19,7 +19,7 @@ struct gc_framing {
 struct gc_key;
 
 /*
- * Runs the key schedule. `secret` and `iv` have the cipher's sizes and are copied. `iv` may be NULL
+ * `secret` and `iv` have the cipher's sizes and are copied. `iv` may be NULL
  * if the cipher takes none, and for key wrap, which then uses its standard one. Keys are cheap, and
  * unless chained, one serves many threads at once.
  */

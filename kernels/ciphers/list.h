@@ -10,3 +10,4 @@ GC_CIPHER(camellia, GC_CPU_OURS, {"camellia-128", 16}, {"camellia-192", 24}, {"c
 GC_CIPHER(des, GC_CPU_OURS, {"des", 8}, {"des-ede", 16}, {"des-ede3", 24})
 GC_CIPHER(serpent, GC_CPU_OURS, {"serpent-128", 16}, {"serpent-192", 24}, {"serpent-256", 32})
 GC_CIPHER(twofish, GC_CPU_OURS, {"twofish-128", 16}, {"twofish-192", 24}, {"twofish-256", 32})
+GC_CIPHER(chacha20, GC_CPU_LIBCRYPTO, {"chacha20", 32})

@@ -10,6 +10,7 @@
  *   GC_DEVICE void cipher_encrypt(gc_word *block, gc_keys keys, gc_tables tables);
  *   GC_DEVICE void cipher_decrypt(gc_word *block, gc_keys keys, gc_tables tables);
  *
+ * (a stream cipher, with its block of 16 words, has cipher_keystream() in their place)
  * and, where GC_KEY_SCHEDULE is defined (scalar host C), this, which fills a zeroed schedule for
  * cipher_decrypt() if `inverse`, else for cipher_encrypt():
  *
@@ -26,6 +27,11 @@
 
 #define GC_MAX_KEY_WORDS 512
 #define GC_REGISTER_KEY_WORDS 72
+
+/* How many copies of the tables a GPU keeps, and the bytes that they take. See tables.h. */
+#define GC_WIDE_COPIES 32
+#define GC_NARROW_COPIES 8
+#define GC_TABLES_SIZE(copies) (4096u * (copies))
 
 struct gc_schedule {
     gc_u32 keys[GC_MAX_KEY_WORDS];

@@ -10,9 +10,6 @@
 
 #include "kernels/ciphers/schedule.h"
 
-/* The bytes of local memory that the tables take. */
-#define GC_TABLES_SIZE(copies) (4096u * (copies))
-
 #if !defined(GC_COPIES) /* the host reads the schedule itself */
 
 typedef GC_CONSTANT struct gc_schedule *gc_tables;
@@ -57,7 +54,7 @@ static __attribute__((noinline, unused)) void gc_mix_lanes(gc_word *restrict sum
 }
 #endif
 
-#elif GC_COPIES == 32
+#elif GC_COPIES == GC_WIDE_COPIES
 
 /*
  * One copy for each thread of a warp. A row is 256 bytes and holds one entry of two tables, so a

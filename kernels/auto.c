@@ -1,0 +1,169 @@
+#include "kernels/auto.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernels/balance.h"
+#include "kernels/clock.h"
+#include "kernels/key_state.h"
+#include "kernels/numbers.h"
+#include "kernels/selftest.h"
+#include "pinned/secret.h"
+
+enum { LEAST_GPU_JOB = 128 * 1024 }; /* a smaller one does not repay the trip */
+
+struct gc_auto {
+    struct gc_device *cpu;
+    struct gc_engine_config config;
+
+    pthread_mutex_t lock;
+    enum { ASLEEP, WAKING, READY, RETIRED } state;
+    struct gc_balance balance;
+    bool helped;
+
+    bool has_waker;
+    pthread_t waker;
+    const struct gc_cipher *first_cipher; /* the side thread builds and tests its kernel */
+    enum gc_direction first_direction;
+    struct gc_device *gpu;
+    struct gc_selftests tests;
+};
+
+struct gc_auto *gc_auto_create(struct gc_device *cpu, const struct gc_engine_config *config)
+{
+    struct gc_auto *chooser = malloc(sizeof *chooser);
+    if (chooser)
+        *chooser = (struct gc_auto){.cpu = cpu,
+                                    .config = *config,
+                                    .lock = PTHREAD_MUTEX_INITIALIZER,
+                                    .balance = {.threads = config->threads},
+                                    .tests = {.lock = PTHREAD_MUTEX_INITIALIZER}};
+    return chooser;
+}
+
+static void dismiss(struct gc_auto *chooser)
+{
+    if (chooser->gpu)
+        chooser->gpu->backend->close(chooser->gpu);
+    chooser->gpu = NULL;
+    gc_selftests_release(&chooser->tests);
+}
+
+void gc_auto_destroy(struct gc_auto *chooser)
+{
+    if (!chooser)
+        return;
+    if (chooser->has_waker)
+        pthread_join(chooser->waker, NULL);
+    dismiss(chooser);
+    free(chooser);
+}
+
+static void *wake(void *context)
+{
+    struct gc_auto *chooser = context;
+
+    for (size_t i = 0; gc_gpu_backends[i] && !chooser->gpu; i++) {
+        const struct gc_backend *backend = gc_gpu_backends[i];
+        struct gc_census census;
+        if (backend->count(&census) != GC_OK || chooser->config.device >= census.gpus ||
+            backend->open(&chooser->gpu, &chooser->config) != GC_OK ||
+            gc_selftest(&chooser->tests, chooser->gpu, chooser->cpu, chooser->first_cipher,
+                        chooser->first_direction) != GC_OK)
+            dismiss(chooser);
+    }
+    pthread_mutex_lock(&chooser->lock);
+    chooser->state = chooser->gpu ? READY : RETIRED;
+    pthread_mutex_unlock(&chooser->lock);
+    return NULL;
+}
+
+/* Seconds a byte for copying the job's input, as a GPU's staging would. */
+static double time_copy(const struct gc_job *job)
+{
+    uint8_t scratch[16 * 1024];
+    double best = 1;
+
+    for (size_t at = 0; at + sizeof scratch <= LEAST_GPU_JOB; at += sizeof scratch) {
+        double start = gc_now();
+        memcpy(scratch, job->in + at, sizeof scratch);
+        gc_wipe(scratch, sizeof scratch);
+        double cost = (gc_now() - start) / sizeof scratch;
+        best = cost < best ? cost : best;
+    }
+    return best;
+}
+
+static enum gc_side choose(struct gc_auto *chooser, const struct gc_job *job)
+{
+    pthread_mutex_lock(&chooser->lock);
+    if (chooser->state == ASLEEP && chooser->balance.done > 0) {
+        if (chooser->balance.copy_cost == 0)
+            chooser->balance.copy_cost = time_copy(job);
+        if (gc_balance_gpu_pays(&chooser->balance, gc_now())) {
+            chooser->first_cipher = job->key->cipher;
+            chooser->first_direction = job->key->direction;
+            chooser->has_waker = gc_thread_start(&chooser->waker, wake, chooser) == GC_OK;
+            chooser->state = chooser->has_waker ? WAKING : RETIRED;
+        }
+    }
+    enum gc_side side =
+        chooser->state == READY ? gc_balance_choose(&chooser->balance) : GC_SIDE_CPU;
+    pthread_mutex_unlock(&chooser->lock);
+    return side;
+}
+
+static gc_status run_on(struct gc_auto *chooser, enum gc_side side, struct gc_job *job)
+{
+    struct gc_device *device = side == GC_SIDE_GPU ? chooser->gpu : chooser->cpu;
+    gc_status status = GC_OK;
+    if (side == GC_SIDE_GPU)
+        status = gc_selftest(&chooser->tests, device, chooser->cpu, job->key->cipher,
+                             job->key->direction);
+    double start = gc_now();
+    if (status == GC_OK)
+        status = device->backend->run(device, job);
+    double end = gc_now();
+
+    pthread_mutex_lock(&chooser->lock);
+    if (status == GC_OK) {
+        gc_balance_record(&chooser->balance, side, job->in_size, start, end);
+        chooser->helped |= side == GC_SIDE_GPU;
+    } else if (side == GC_SIDE_GPU && status != GC_ERR_AUTH) {
+        chooser->state = RETIRED;
+    }
+    pthread_mutex_unlock(&chooser->lock);
+    return status;
+}
+
+gc_status gc_auto_run(struct gc_auto *chooser, struct gc_job *job)
+{
+    if (job->key->kernel == GC_KERNEL_COUNT || job->in_size < LEAST_GPU_JOB)
+        return chooser->cpu->backend->run(chooser->cpu, job);
+    if (choose(chooser, job) == GC_SIDE_GPU && run_on(chooser, GC_SIDE_GPU, job) == GC_OK)
+        return GC_OK;
+    return run_on(chooser, GC_SIDE_CPU, job);
+}
+
+bool gc_auto_is_waking(struct gc_auto *chooser)
+{
+    pthread_mutex_lock(&chooser->lock);
+    bool waking = chooser->state == WAKING;
+    pthread_mutex_unlock(&chooser->lock);
+    return waking;
+}
+
+void gc_auto_expect(struct gc_auto *chooser, uint64_t size)
+{
+    pthread_mutex_lock(&chooser->lock);
+    chooser->balance.expected += size;
+    pthread_mutex_unlock(&chooser->lock);
+}
+
+const struct gc_device *gc_auto_helper(struct gc_auto *chooser)
+{
+    pthread_mutex_lock(&chooser->lock);
+    const struct gc_device *gpu = chooser->helped ? chooser->gpu : NULL;
+    pthread_mutex_unlock(&chooser->lock);
+    return gpu;
+}

@@ -1,0 +1,44 @@
+/* A back end is a table of functions, and nothing above the engine knows which one it has. */
+#ifndef GC_BACKEND_H
+#define GC_BACKEND_H
+
+#include "kernels/engine.h"
+
+/* The first member of a back end's own struct. */
+struct gc_device {
+    const struct gc_backend *backend;
+    char name[128];
+    const struct gc_pinner *pinner; /* NULL if plain memory serves as well */
+    struct gc_pool *pool;           /* of that memory */
+};
+
+/* A back end numbers its GPUs first, and then any devices that only borrow the CPU's cores. */
+struct gc_census {
+    unsigned devices;
+    unsigned gpus;
+};
+
+struct gc_backend {
+    const char *name;
+
+    /* Loads the driver. Fails, saying why, if there is no device at all. */
+    gc_status (*count)(struct gc_census *census);
+    gc_status (*open)(struct gc_device **device, const struct gc_engine_config *config);
+    void (*close)(struct gc_device *device);
+
+    /*
+     * As gc_engine_run(), and from many threads at once. Only the CPU is given keys that have no
+     * kernel. Whatever it returns, the device has let go of the job's spans.
+     */
+    gc_status (*run)(struct gc_device *device, struct gc_job *job);
+
+    /* As gc_engine_time_resident(), or NULL. */
+    gc_status (*time_resident)(struct gc_device *device, struct gc_job *job, double *seconds);
+};
+
+extern const struct gc_backend gc_cpu_backend, gc_cuda_backend, gc_opencl_backend;
+
+/* Those other than the CPU, in the order that "auto" tries them, and then NULL. */
+extern const struct gc_backend *const gc_gpu_backends[];
+
+#endif

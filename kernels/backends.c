@@ -1,0 +1,22 @@
+/* The table has a file to itself, so that a test can link its own in place of it. */
+#include "kernels/backend.h"
+
+#ifndef GC_HAVE_CUDA
+static gc_status count_no_cuda(struct gc_census *census)
+{
+    (void)census;
+    return gc_fail(GC_ERR_UNAVAILABLE, "this gpucrypt was built without the CUDA toolkit");
+}
+const struct gc_backend gc_cuda_backend = {.name = "cuda", .count = count_no_cuda};
+#endif
+
+#ifndef GC_HAVE_OPENCL
+static gc_status count_no_opencl(struct gc_census *census)
+{
+    (void)census;
+    return gc_fail(GC_ERR_UNAVAILABLE, "this gpucrypt was built without the OpenCL headers");
+}
+const struct gc_backend gc_opencl_backend = {.name = "opencl", .count = count_no_opencl};
+#endif
+
+const struct gc_backend *const gc_gpu_backends[] = {&gc_cuda_backend, &gc_opencl_backend, NULL};

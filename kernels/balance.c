@@ -1,0 +1,50 @@
+#include "kernels/balance.h"
+
+/* The one figure that cannot be measured without paying it: starting a driver, and stopping it. */
+static const double wake_time = 0.3;
+
+static const double least_evidence = 0.02;
+static const double copies_for_gpu = 3; /* into pinned memory, out of it, and the driver's share */
+static const double slower_side_share = 1.0 / 32;
+
+void gc_balance_record(struct gc_balance *balance, enum gc_side side, uint64_t size, double start,
+                       double end)
+{
+    if (balance->done == 0)
+        balance->start = start;
+    balance->done += size;
+    balance->busy[side] += end - start;
+
+    /* A job is often held up but never hurried, so the estimate falls at once and rises slowly. */
+    double cost = (end - start) / (double)size, ceiling = 1.05 * balance->cost[side];
+    balance->cost[side] = ceiling > 0 && cost > ceiling ? ceiling : cost;
+}
+
+bool gc_balance_gpu_pays(const struct gc_balance *balance, double now)
+{
+    double elapsed = now - balance->start;
+    if (balance->done == 0 || elapsed < least_evidence)
+        return false;
+
+    /* A stream of unknown length is taken to be half over. */
+    double remaining = elapsed;
+    if (balance->expected >= balance->done)
+        remaining *= (double)(balance->expected - balance->done) / (double)balance->done;
+
+    double share_in_cipher = balance->busy[GC_SIDE_CPU] / (elapsed * balance->threads);
+    double gain =
+        share_in_cipher * (1 - copies_for_gpu * balance->copy_cost / balance->cost[GC_SIDE_CPU]);
+    return gain > 0.25 && (remaining - wake_time) * gain > wake_time;
+}
+
+enum gc_side gc_balance_choose(struct gc_balance *balance)
+{
+    if (balance->cost[GC_SIDE_GPU] == 0) /* its first jobs pin buffers, and must not count fully */
+        balance->cost[GC_SIDE_GPU] = balance->cost[GC_SIDE_CPU] / 8;
+
+    /* The slower side keeps a small share, which keeps its estimate fresh. */
+    enum gc_side slower =
+        balance->cost[GC_SIDE_GPU] > balance->cost[GC_SIDE_CPU] ? GC_SIDE_GPU : GC_SIDE_CPU;
+    enum gc_side faster = slower == GC_SIDE_GPU ? GC_SIDE_CPU : GC_SIDE_GPU;
+    return balance->busy[slower] < slower_side_share * balance->busy[faster] ? slower : faster;
+}

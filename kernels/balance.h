@@ -1,0 +1,31 @@
+/*
+ * The judgement behind "auto": whether waking a GPU will pay, and then which side should take each
+ * job. It goes by the times that it is told. The caller serializes the calls.
+ */
+#ifndef GC_BALANCE_H
+#define GC_BALANCE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum gc_side { GC_SIDE_CPU, GC_SIDE_GPU };
+
+/* It starts zeroed, but for `threads`. Times are in seconds, and costs in seconds a byte. */
+struct gc_balance {
+    unsigned threads;
+    uint64_t expected, done;
+    double start;
+    double busy[2]; /* how long threads have spent on each side's jobs */
+    double cost[2];
+    double copy_cost; /* of one pass over memory, as the caller has measured it; 0 until then */
+};
+
+void gc_balance_record(struct gc_balance *balance, enum gc_side side, uint64_t size, double start,
+                       double end);
+
+bool gc_balance_gpu_pays(const struct gc_balance *balance, double now);
+
+/* For when the GPU is ready. */
+enum gc_side gc_balance_choose(struct gc_balance *balance);
+
+#endif

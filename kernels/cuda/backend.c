@@ -1,0 +1,222 @@
+/* The CUDA back end. It sets no device flags and resets nothing, since a host program may share it.
+ */
+#include <cuda_runtime_api.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "kernels/cuda/module.h"
+#include "kernels/gpu/gpu.h"
+
+struct cuda {
+    struct gc_gpu gpu;
+    int index;
+    _Atomic bool configured[GC_PRIMITIVE_COUNT][GC_KERNEL_COUNT];
+};
+
+struct stream {
+    cudaStream_t queue;
+    cudaEvent_t done; /* waiting on it sleeps, where waiting on the stream would spin */
+};
+
+static gc_cuda_module *const modules[GC_PRIMITIVE_COUNT][2] = {
+#define GC_CIPHER(file, ...) {gc_cuda_##file##_8, gc_cuda_##file##_32},
+#include "kernels/ciphers/list.h"
+#undef GC_CIPHER
+};
+
+static gc_status check(cudaError_t error, const char *doing)
+{
+    if (error == cudaSuccess)
+        return GC_OK;
+    return gc_fail(GC_ERR_DEVICE, "CUDA failed to %s: %s", doing, cudaGetErrorString(error));
+}
+
+/* The current device belongs to the thread, and any thread may bring a job. */
+static cudaError_t enter(const struct gc_gpu *gpu)
+{
+    return cudaSetDevice(((const struct cuda *)gpu)->index);
+}
+
+#define CALL(gpu, call, doing) check(enter(gpu) == cudaSuccess ? (call) : cudaGetLastError(), doing)
+
+static void close_stream(struct gc_gpu *gpu, void *handle)
+{
+    struct stream *stream = handle;
+    (void)enter(gpu);
+    if (stream->done)
+        (void)cudaEventDestroy(stream->done);
+    if (stream->queue)
+        (void)cudaStreamDestroy(stream->queue);
+    free(stream);
+}
+
+static gc_status open_stream(struct gc_gpu *gpu, void **handle)
+{
+    struct stream *stream = calloc(1, sizeof *stream);
+    if (!stream)
+        return gc_fail_memory();
+    gc_status status = CALL(gpu, cudaStreamCreateWithFlags(&stream->queue, cudaStreamNonBlocking),
+                            "make a stream");
+    if (status == GC_OK)
+        status = check(
+            cudaEventCreateWithFlags(&stream->done, cudaEventBlockingSync | cudaEventDisableTiming),
+            "make an event");
+    if (status == GC_OK)
+        *handle = stream;
+    else
+        close_stream(gpu, stream);
+    return status;
+}
+
+static gc_status allocate(struct gc_gpu *gpu, void **memory, size_t size)
+{
+    return CALL(gpu, cudaMalloc(memory, size), "allocate memory");
+}
+
+static void release(struct gc_gpu *gpu, void *memory)
+{
+    (void)enter(gpu);
+    (void)cudaFree(memory);
+}
+
+static cudaStream_t queue_of(void *stream)
+{
+    return ((struct stream *)stream)->queue;
+}
+
+static gc_status upload(struct gc_gpu *gpu, void *stream, void *to, const void *from, size_t size)
+{
+    return CALL(gpu, cudaMemcpyAsync(to, from, size, cudaMemcpyHostToDevice, queue_of(stream)),
+                "copy to the device");
+}
+
+static gc_status download(struct gc_gpu *gpu, void *stream, void *to, void *from, size_t size)
+{
+    return CALL(gpu, cudaMemcpyAsync(to, from, size, cudaMemcpyDeviceToHost, queue_of(stream)),
+                "copy from the device");
+}
+
+static gc_status zero(struct gc_gpu *gpu, void *stream, void *memory, size_t size)
+{
+    return CALL(gpu, cudaMemsetAsync(memory, 0, size, queue_of(stream)), "wipe memory");
+}
+
+static gc_status launch(struct gc_gpu *gpu, void *stream, const struct gc_gpu_call *call)
+{
+    const struct gc_primitive *primitive = call->primitive;
+    unsigned copies = primitive->uses_tables ? gpu->copies : 0;
+    const void *kernel = modules[primitive->id][copies == GC_WIDE_COPIES](call->kernel);
+
+    _Atomic bool *configured = &((struct cuda *)gpu)->configured[primitive->id][call->kernel];
+    if (!*configured) { /* more than 48 KiB of shared memory must be asked for */
+        gc_status status =
+            CALL(gpu,
+                 cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                      (int)GC_TABLES_SIZE(copies)),
+                 "load a kernel");
+        if (status != GC_OK)
+            return status;
+        *configured = true;
+    }
+
+    struct gc_gpu_call copy = *call;
+    void *arguments[] = {&copy.out, &copy.in, &copy.schedule, &copy.launch};
+    dim3 threads = {primitive->group_size, 1, 1};
+    dim3 groups = {gc_gpu_groups(gpu, call, threads.x), 1, 1};
+    return CALL(gpu,
+                cudaLaunchKernel(kernel, groups, threads, arguments, GC_TABLES_SIZE(copies),
+                                 queue_of(stream)),
+                "launch a kernel");
+}
+
+static gc_status wait(struct gc_gpu *gpu, void *handle)
+{
+    struct stream *stream = handle;
+    if (enter(gpu) == cudaSuccess && cudaEventRecord(stream->done, stream->queue) == cudaSuccess)
+        return check(cudaEventSynchronize(stream->done), "finish its work");
+    return check(cudaStreamSynchronize(stream->queue), "finish its work");
+}
+
+static const struct gc_driver driver = {
+    open_stream, close_stream, allocate, release, upload, download, zero, launch, wait,
+};
+
+/* Registering our own huge pages takes half the time of cudaMallocHost(). */
+static void *pin(void *gpu, size_t size, void **handle)
+{
+    (void)handle;
+    void *pages = gc_pages_alloc(size);
+    if (pages && CALL(gpu, cudaHostRegister(pages, size, 0), "pin memory") != GC_OK) {
+        gc_pages_free(pages, size);
+        return NULL;
+    }
+    return pages;
+}
+
+static void unpin(void *gpu, void *pages, size_t size, void *handle)
+{
+    (void)handle;
+    (void)enter(gpu);
+    (void)cudaHostUnregister(pages);
+    gc_pages_free(pages, size);
+}
+
+static gc_status cuda_count(struct gc_census *census)
+{
+    int count = 0, version = 0;
+    cudaError_t error = cudaGetDeviceCount(&count);
+    if (error != cudaSuccess && cudaDriverGetVersion(&version) == cudaSuccess && version == 0)
+        return gc_fail(GC_ERR_UNAVAILABLE, "no NVIDIA driver is installed");
+    if (error != cudaSuccess || count == 0)
+        return gc_fail(GC_ERR_UNAVAILABLE, "%s",
+                       cudaGetErrorString(error != cudaSuccess ? error : cudaErrorNoDevice));
+    census->devices = census->gpus = (unsigned)count;
+    return GC_OK;
+}
+
+static void cuda_close(struct gc_device *device)
+{
+    gc_gpu_stop((struct gc_gpu *)device);
+    free(device);
+}
+
+static gc_status cuda_open(struct gc_device **device, const struct gc_engine_config *config)
+{
+    struct cudaDeviceProp properties;
+    gc_status status =
+        check(cudaGetDeviceProperties(&properties, (int)config->device), "describe the device");
+    if (status != GC_OK)
+        return status;
+    unsigned copies = gc_gpu_copies(properties.sharedMemPerBlockOptin, config);
+    if (copies < GC_NARROW_COPIES)
+        return gc_fail(GC_ERR_UNAVAILABLE, "%s has too little shared memory", properties.name);
+
+    struct cuda *cuda = calloc(1, sizeof *cuda);
+    if (!cuda)
+        return gc_fail_memory();
+    cuda->index = (int)config->device;
+    cuda->gpu = (struct gc_gpu){.device = {.backend = &gc_cuda_backend},
+                                .driver = &driver,
+                                .pinner = {.allocate = pin, .release = unpin},
+                                .compute_units = (unsigned)properties.multiProcessorCount,
+                                .copies = copies};
+    snprintf(cuda->gpu.device.name, sizeof cuda->gpu.device.name, "%.127s", properties.name);
+
+    status = check(enter(&cuda->gpu), "start the device");
+    if (status == GC_OK)
+        status = gc_gpu_start(&cuda->gpu);
+    if (status == GC_OK)
+        *device = &cuda->gpu.device;
+    else
+        cuda_close(&cuda->gpu.device);
+    return status;
+}
+
+const struct gc_backend gc_cuda_backend = {
+    .name = "cuda",
+    .count = cuda_count,
+    .open = cuda_open,
+    .close = cuda_close,
+    .run = gc_gpu_run,
+    .time_resident = gc_gpu_time_resident,
+};

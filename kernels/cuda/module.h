@@ -1,0 +1,23 @@
+/* What kernels.cu exports for each cipher and table layout. */
+#ifndef GC_CUDA_MODULE_H
+#define GC_CUDA_MODULE_H
+
+#include "kernels/modes/launch.h"
+#include "kernels/primitive.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Returns the kernel, as cudaLaunchKernel() takes it. */
+typedef const void *gc_cuda_module(enum gc_kernel kernel);
+
+#define GC_CIPHER(file, ...) gc_cuda_module gc_cuda_##file##_32, gc_cuda_##file##_8;
+#include "kernels/ciphers/list.h"
+#undef GC_CIPHER
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

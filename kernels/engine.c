@@ -1,0 +1,226 @@
+#include "kernels/engine.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernels/auto.h"
+#include "kernels/cores.h"
+#include "kernels/key_state.h"
+#include "kernels/numbers.h"
+#include "kernels/selftest.h"
+
+struct gc_engine {
+    struct gc_workers *workers;
+    struct gc_device *cpu;
+    struct gc_device *device; /* the one asked for by name, else the CPU */
+    struct gc_selftests tests;
+    struct gc_auto *chooser; /* NULL if a back end was asked for by name */
+};
+
+static const struct gc_backend *find_backend(const char *name)
+{
+    if (strcmp(name, gc_cpu_backend.name) == 0)
+        return &gc_cpu_backend;
+    const struct gc_backend *const *each = gc_gpu_backends;
+    while (*each && strcmp(name, (*each)->name) != 0)
+        each++;
+    return *each;
+}
+
+static gc_status open_named(struct gc_engine *engine, const struct gc_engine_config *config)
+{
+    const struct gc_backend *backend = find_backend(config->backend);
+    if (!backend)
+        return gc_fail(GC_ERR_ARGUMENT, "unknown back end; there are auto, cpu, cuda and opencl");
+
+    struct gc_census census;
+    gc_status status = backend->count(&census);
+    if (status == GC_OK && config->device >= census.devices)
+        status = gc_fail(GC_ERR_UNAVAILABLE, "there is no device %u; the last is %u",
+                         config->device, census.devices - 1);
+    if (status == GC_OK && backend != &gc_cpu_backend)
+        status = backend->open(&engine->device, config);
+    if (status != GC_OK)
+        gc_explain("cannot use the %s back end: %s", backend->name, gc_failure());
+    return status;
+}
+
+static gc_status start(struct gc_engine *engine, struct gc_engine_config config)
+{
+    if (config.threads > GC_MAX_THREADS)
+        return gc_fail(GC_ERR_ARGUMENT, "at most %d threads can be used", GC_MAX_THREADS);
+    if (config.threads == 0)
+        config.threads = gc_min(gc_core_count(), GC_MAX_THREADS);
+
+    gc_status status = gc_workers_create(&engine->workers, config.threads);
+    if (status == GC_OK)
+        status = gc_cpu_backend.open(&engine->cpu, &config);
+    if (status != GC_OK)
+        return status;
+    engine->device = engine->cpu;
+
+    if (config.backend && strcmp(config.backend, "auto") != 0)
+        return open_named(engine, &config);
+    engine->chooser = gc_auto_create(engine->cpu, &config);
+    return engine->chooser ? GC_OK : gc_fail_memory();
+}
+
+gc_status gc_engine_open(struct gc_engine **engine, const struct gc_engine_config *config)
+{
+    struct gc_engine *made = malloc(sizeof *made);
+    if (!made)
+        return gc_fail_memory();
+    *made = (struct gc_engine){.tests = {.lock = PTHREAD_MUTEX_INITIALIZER}};
+
+    gc_status status = start(made, *config);
+    if (status == GC_OK)
+        *engine = made;
+    else
+        gc_engine_close(made);
+    return status;
+}
+
+void gc_engine_close(struct gc_engine *engine)
+{
+    if (!engine)
+        return;
+    gc_workers_destroy(engine->workers);
+    gc_auto_destroy(engine->chooser);
+    if (engine->device != engine->cpu)
+        engine->device->backend->close(engine->device);
+    if (engine->cpu)
+        engine->cpu->backend->close(engine->cpu);
+    gc_selftests_release(&engine->tests);
+    free(engine);
+}
+
+void gc_engine_abandon(struct gc_engine *engine)
+{
+    if (engine && !(engine->chooser && gc_auto_is_waking(engine->chooser)))
+        gc_engine_close(engine);
+}
+
+gc_status gc_engine_admit(struct gc_engine *engine, const struct gc_cipher *cipher,
+                          enum gc_direction direction)
+{
+    if (engine->device == engine->cpu)
+        return GC_OK;
+
+    const char *backend = engine->device->backend->name;
+    if (!cipher->primitive)
+        return gc_fail(GC_ERR_UNSUPPORTED,
+                       "the %s back end has no kernel for %s, which runs only on the CPU", backend,
+                       cipher->mode == GC_MODE_NONE ? "a plain copy" : cipher->name);
+    if (gc_kernel_for(cipher, direction) == GC_KERNEL_COUNT)
+        return gc_fail(GC_ERR_UNSUPPORTED,
+                       "the %s back end cannot run %s %s: each block waits for the one before, so "
+                       "it runs only on the CPU",
+                       backend, cipher->name,
+                       direction == GC_ENCRYPT ? "encryption" : "decryption");
+    return gc_selftest(&engine->tests, engine->device, engine->cpu, cipher, direction);
+}
+
+void gc_engine_expect(struct gc_engine *engine, uint64_t size)
+{
+    if (engine->chooser)
+        gc_auto_expect(engine->chooser, size);
+}
+
+static gc_status dispatch(struct gc_engine *engine, struct gc_job *job)
+{
+    job->out_size = 0;
+    if (job->in_size == 0 && !(job->key->kernel == GC_KERNEL_SEAL && job->last))
+        return GC_OK;
+    if (engine->chooser)
+        return gc_auto_run(engine->chooser, job);
+    gc_status status = gc_engine_admit(engine, job->key->cipher, job->key->direction);
+    return status == GC_OK ? engine->device->backend->run(engine->device, job) : status;
+}
+
+/* Whether the job ends in something that is no sealed chunk: less than a tag, or a needless one. */
+static bool ends_malformed(const struct gc_job *job)
+{
+    size_t tail = job->in_size % job->key->framing.in_unit;
+    bool alone = job->offset == 0 && job->in_size == GC_SEALED_TAG_SIZE;
+    return job->key->kernel == GC_KERNEL_OPEN && job->last && !alone &&
+           tail <= GC_SEALED_TAG_SIZE && (tail > 0 || job->in_size == 0);
+}
+
+gc_status gc_engine_run(struct gc_engine *engine, struct gc_job *job)
+{
+    size_t unit = job->key->framing.in_unit;
+    bool whole = job->in_size % unit == 0;
+    if (job->offset % unit != 0 || (!whole && (!job->last || gc_cipher_pads(job->key->cipher))))
+        return gc_fail(GC_ERR_LENGTH, "the data is not a whole number of %zu-byte blocks", unit);
+    if (!ends_malformed(job))
+        return dispatch(engine, job);
+
+    struct gc_job sound = gc_job_slice(job, 0, gc_round_down(job->in_size, unit));
+    gc_status status = dispatch(engine, &sound);
+    job->out_size = sound.out_size;
+    return status == GC_OK ? gc_job_reject(job) : status;
+}
+
+struct spread {
+    struct gc_engine *engine;
+    struct gc_job *job;
+    size_t slice_size;
+};
+
+static gc_status run_slice(void *context, uint64_t index)
+{
+    const struct spread *spread = context;
+    struct gc_job slice = gc_job_slice(spread->job, index * spread->slice_size, spread->slice_size);
+    return gc_engine_run(spread->engine, &slice);
+}
+
+gc_status gc_engine_spread(struct gc_engine *engine, struct gc_job *job)
+{
+    size_t share = job->in_size / gc_workers_count(engine->workers) / 4;
+    size_t size = gc_min(gc_max(share, 256 * GC_KIB), 8 * GC_MIB);
+    struct spread spread = {engine, job, gc_round_up(size, job->key->framing.in_unit)};
+    if (job->key->framing.chained || job->in_size <= spread.slice_size)
+        return gc_engine_run(engine, job);
+
+    gc_status status = gc_workers_spread(engine->workers, gc_units(job->in_size, spread.slice_size),
+                                         run_slice, &spread);
+    job->out_size = status == GC_OK ? gc_key_output_size(job->key, job->in_size) : 0;
+    return status;
+}
+
+gc_status gc_engine_time_resident(struct gc_engine *engine, struct gc_job *job, double *seconds)
+{
+    const struct gc_backend *backend = engine->device->backend;
+    if (!backend->time_resident)
+        return gc_fail(GC_ERR_UNSUPPORTED, "the %s back end has no memory of its own",
+                       backend->name);
+    gc_status status = gc_engine_admit(engine, job->key->cipher, job->key->direction);
+    return status == GC_OK ? backend->time_resident(engine->device, job, seconds) : status;
+}
+
+struct gc_device *gc_engine_device(struct gc_engine *engine)
+{
+    return engine->device;
+}
+
+struct gc_workers *gc_engine_workers(struct gc_engine *engine)
+{
+    return engine->workers;
+}
+
+struct gc_pool *gc_engine_pool(struct gc_engine *engine)
+{
+    return engine->device->pool;
+}
+
+void gc_engine_describe(struct gc_engine *engine, char *text, size_t size)
+{
+    const struct gc_device *first = engine->device;
+    const struct gc_device *helper = engine->chooser ? gc_auto_helper(engine->chooser) : NULL;
+    if (helper)
+        snprintf(text, size, "%s (%s) + %s (%s)", first->backend->name, first->name,
+                 helper->backend->name, helper->name);
+    else
+        snprintf(text, size, "%s (%s)", first->backend->name, first->name);
+}

@@ -1,0 +1,59 @@
+#include <inttypes.h>
+#include <string.h>
+
+#include "kernels/key_state.h"
+#include "kernels/numbers.h"
+
+struct gc_job gc_job_slice(const struct gc_job *job, size_t at, size_t size)
+{
+    const struct gc_framing *framing = &job->key->framing;
+    struct gc_job slice = *job;
+
+    slice.offset += at;
+    slice.in += at;
+    slice.in_size = gc_min(size, job->in_size - at);
+    slice.out += at / framing->in_unit * framing->out_unit;
+    slice.out_size = 0;
+    slice.last = job->last && at + slice.in_size == job->in_size;
+    if (at > 0 && framing->feeds_back)
+        memcpy(slice.previous, slice.in - framing->in_unit, framing->in_unit);
+    return slice;
+}
+
+static void add_big_endian(uint8_t *number, size_t size, uint64_t addend)
+{
+    for (size_t i = size; i-- > 0; addend >>= 8) {
+        addend += number[i];
+        number[i] = (uint8_t)addend;
+    }
+}
+
+void gc_job_iv(const struct gc_job *job, uint8_t iv[GC_MAX_IV_SIZE])
+{
+    const struct gc_key *key = job->key;
+    uint64_t units = job->offset / key->framing.in_unit, counter;
+
+    memcpy(iv, key->framing.feeds_back && units > 0 ? job->previous : key->iv, GC_MAX_IV_SIZE);
+    if (key->cipher->mode == GC_MODE_CTR) {
+        add_big_endian(iv, key->cipher->iv_size, units);
+    } else if (key->cipher->mode == GC_MODE_CHACHA || key->cipher->mode == GC_MODE_SEALED) {
+        memcpy(&counter, iv, sizeof counter);
+        counter += units;
+        memcpy(iv, &counter, sizeof counter);
+    }
+}
+
+struct gc_launch gc_job_launch(const struct gc_job *job)
+{
+    struct gc_launch launch = {.size = job->in_size, .last = job->last};
+    gc_job_iv(job, (uint8_t *)launch.iv);
+    return launch;
+}
+
+gc_status gc_job_reject(const struct gc_job *job)
+{
+    uint64_t chunk = job->offset / job->key->framing.in_unit + job->out_size / GC_SEALED_CHUNK_SIZE;
+    return gc_fail(GC_ERR_AUTH,
+                   "chunk %" PRIu64 " (plaintext byte %" PRIu64 ") failed authentication", chunk,
+                   chunk * GC_SEALED_CHUNK_SIZE);
+}

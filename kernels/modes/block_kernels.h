@@ -1,0 +1,81 @@
+/* A block cipher's GPU kernels. Neighbouring threads take neighbouring blocks. */
+#include "kernels/modes/block.h"
+
+/* Brings the tables into local memory, GC_COPIES times over; with no schedule, wipes them. */
+GC_DEVICE void fill_tables(GC_LOCAL gc_u32 *memory, GC_CONSTANT struct gc_schedule *schedule)
+{
+#if GC_USES_TABLES
+    for (gc_u32 i = GC_THREAD; i < 4 * 256; i += GC_THREADS) {
+        gc_u32 entry = schedule ? schedule->tables[i / 256][i % 256] : 0;
+        GC_LOCAL gc_u32 *copies = memory + gc_tables_offset(i / 256, i % 256) / 4;
+        for (gc_u32 copy = 0; copy < GC_COPIES; copy++) /* each thread starts in its own bank */
+            copies[(copy + i) % GC_COPIES] = entry;
+    }
+#endif
+}
+
+/* One call of the cipher, on GC_BATCH blocks that lie GC_THREADS apart. */
+GC_DEVICE void run_batch(enum gc_kernel kernel, GC_GLOBAL gc_block *out,
+                         GC_GLOBAL const gc_block *in, gc_block iv, gc_u64 first, gc_u64 count,
+                         gc_keys keys, gc_tables tables)
+{
+    gc_word words[GC_BATCH * GC_BLOCK_WORDS];
+    gc_block blocks[GC_BATCH];
+    gc_u64 index[GC_BATCH]; /* a batch that runs past the end repeats its first block */
+
+    GC_UNROLL
+    for (int b = 0; b < GC_BATCH; b++) {
+        index[b] = first + b * GC_THREADS < count ? first + b * GC_THREADS : first;
+        blocks[b] = gc_mode_feed(kernel, iv, in, index[b]);
+        GC_UNROLL
+        for (int w = 0; w < GC_BLOCK_WORDS; w++)
+            words[b * GC_BLOCK_WORDS + w] = (gc_u32)(blocks[b].half[w / 2] >> w % 2 * 32);
+    }
+    if (gc_mode_is_inverse(kernel))
+        cipher_decrypt(words, keys, tables);
+    else
+        cipher_encrypt(words, keys, tables);
+
+    /* All loads come before any store: `in` may be `out`, so the compiler could not move them. */
+    GC_UNROLL
+    for (int b = 0; b < GC_BATCH; b++) {
+        GC_UNROLL
+        for (int h = 0; h < GC_BLOCK_HALVES; h++)
+            blocks[b].half[h] = words[b * GC_BLOCK_WORDS + 2 * h] |
+                                (gc_u64)words[b * GC_BLOCK_WORDS + 2 * h + 1] << 32;
+        blocks[b] = gc_mode_finish(kernel, blocks[b], iv, in, index[b]);
+    }
+    GC_UNROLL
+    for (int b = 0; b < GC_BATCH; b++)
+        out[index[b]] = blocks[b];
+}
+
+GC_DEVICE void run_blocks(enum gc_kernel kernel, GC_GLOBAL void *out, GC_GLOBAL const void *in,
+                          GC_CONSTANT struct gc_schedule *schedule, struct gc_launch launch,
+                          GC_LOCAL gc_u32 *memory)
+{
+    GC_HOLD_KEYS(keys, schedule);
+    gc_tables tables = gc_tables_view(memory, GC_THREAD);
+    gc_u64 count = (launch.size + GC_BLOCK_SIZE - 1) / GC_BLOCK_SIZE;
+
+    fill_tables(memory, schedule);
+    GC_BARRIER();
+    GC_ROLLED
+    for (gc_u64 first = (gc_u64)GC_GROUP * (GC_THREADS * GC_BATCH) + GC_THREAD; first < count;
+         first += (gc_u64)GC_GROUPS * (GC_THREADS * GC_BATCH))
+        run_batch(kernel, (GC_GLOBAL gc_block *)out, (GC_GLOBAL const gc_block *)in,
+                  gc_block_iv(launch), first, count, keys, tables);
+    GC_BARRIER();
+    fill_tables(memory, 0);
+    GC_DROP_KEYS();
+}
+
+#define BLOCK_KERNEL(name)                                               \
+    GC_KERNEL(name)                                                      \
+    {                                                                    \
+        GC_TABLE_MEMORY(memory);                                         \
+        run_blocks(GC_KERNEL_##name, out, in, schedule, launch, memory); \
+    }
+
+#define GC_EACH_KERNEL(X) X(ECB_ENCRYPT) X(ECB_DECRYPT) X(CBC_DECRYPT) X(CFB_DECRYPT) X(COUNTER)
+GC_EACH_KERNEL(BLOCK_KERNEL)

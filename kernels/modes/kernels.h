@@ -1,0 +1,19 @@
+/*
+ * The kernels that suit the cipher just included. CUDA and OpenCL each supply these:
+ *
+ *   GC_KERNEL(NAME)               a kernel's head, with `out`, `in`, `schedule` and `launch`
+ *   GC_THREAD, GC_THREADS         this thread's number in its group, and the constant group size
+ *   GC_GROUP, GC_GROUPS           the same for the group
+ *   GC_BARRIER()                  orders the group's accesses to all memory
+ *   GC_SHARED                     declares local memory in a kernel
+ *   GC_TABLE_MEMORY(name)         declares the tables' local memory
+ *   GC_HOLD_KEYS(name, schedule)  declares the gc_keys, which are ready after a barrier
+ *   GC_DROP_KEYS()                wipes any copy of them in local memory
+ *
+ * In return, GC_EACH_KERNEL(X) lists the kernels.
+ */
+#if GC_BLOCK_WORDS == 16
+#include "kernels/modes/stream_kernels.h"
+#else
+#include "kernels/modes/block_kernels.h"
+#endif

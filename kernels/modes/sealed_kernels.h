@@ -1,0 +1,154 @@
+/*
+ * age's payload on a GPU: ChaCha20-Poly1305 (RFC 8439, 2.8), one group to a chunk.
+ *
+ * The tag is a polynomial in r whose coefficients are the ciphertext's quads and then its length.
+ * Each of T threads evaluates every Tth term by Horner's rule in r^T, and lifts its sum by the
+ * power of r that its last term still lacks. T is a power of two.
+ *
+ * Opening leaves room for whole chunks of output, and after them writes a word for each chunk: zero
+ * if its tag was right.
+ */
+#include "kernels/modes/poly1305.h"
+
+#define CHUNK_SIZE 65536u
+#define SEALED_SIZE (CHUNK_SIZE + 16)
+
+/* Zeros what lies past `size` in quad `at`. */
+GC_DEVICE quad quad_trim(quad data, gc_u32 at, gc_u32 size)
+{
+    if (16 * at + 16 > size) {
+        GC_UNROLL
+        for (gc_u32 i = 0; i < 4; i++) {
+            gc_u32 start = 16 * at + 4 * i, kept = size > start ? size - start : 0;
+            if (kept < 4)
+                data.word[i] &= (1u << 8 * kept) - 1;
+        }
+    }
+    return data;
+}
+
+/* r^exponent, for an exponent up to GC_THREADS, and r^GC_THREADS too. */
+GC_DEVICE poly_number poly_powers(poly_number *stride, poly_number r, gc_u32 exponent)
+{
+    poly_number power = r;
+    GC_ROLLED
+    for (gc_u32 bit = 1; bit < GC_THREADS; bit *= 2) {
+        if ((exponent - 1) & bit)
+            power = poly_multiply(power, r);
+        r = poly_multiply(r, r);
+    }
+    *stride = r;
+    return power;
+}
+
+/* Transforms one chunk, and returns this thread's share of the polynomial. */
+GC_DEVICE poly_number run_chunk(bool opening, GC_GLOBAL quad *out, GC_GLOBAL const quad *in,
+                                gc_u32 size, gc_word position[4], poly_number r, gc_keys keys,
+                                GC_LOCAL quad *tile)
+{
+    gc_u32 count = (size + 15) / 16;
+    poly_number stride, sum = {{0, 0, 0, 0, 0}};
+    poly_number lift = poly_powers(&stride, r, (count - GC_THREAD) % GC_THREADS + 1);
+
+    GC_ROLLED
+    for (gc_u32 first = 0; first < count; first += TILE_QUADS) {
+        quad data[4], keystream[4];
+        position[0] = 1 + first / 4 + GC_THREAD;
+        tile_load(data, in, first, count);
+        tile_keystream(keystream, tile, position, keys);
+        GC_UNROLL
+        for (gc_u32 i = 0; i < 4; i++) {
+            gc_u32 at = first + i * GC_THREADS + GC_THREAD;
+            if (at < count) {
+                quad result = quad_xor(data[i], keystream[i]);
+                out[at] = result;
+                result = quad_trim(opening ? data[i] : result, at, size);
+                sum = poly_add(poly_multiply(sum, stride), poly_from_words(result.word, 1));
+            }
+        }
+    }
+    if (count % GC_THREADS == GC_THREAD) {
+        gc_u32 lengths[4] = {0, 0, size, 0};
+        sum = poly_add(poly_multiply(sum, stride), poly_from_words(lengths, 1));
+    }
+    return poly_multiply(sum, lift);
+}
+
+/* Adds up the threads' shares. Only thread 0 gets the total. */
+GC_DEVICE poly_number add_shares(poly_number share, GC_LOCAL quad *tile)
+{
+    GC_LOCAL gc_u32 *limbs = (GC_LOCAL gc_u32 *)tile;
+    gc_u64 wide[5] = {0, 0, 0, 0, 0};
+
+    GC_BARRIER();
+    GC_UNROLL
+    for (gc_u32 i = 0; i < 5; i++)
+        limbs[i * GC_THREADS + GC_THREAD] = share.limb[i];
+    GC_BARRIER();
+    if (GC_THREAD == 0) {
+        for (gc_u32 thread = 0; thread < GC_THREADS; thread++) {
+            GC_UNROLL
+            for (gc_u32 i = 0; i < 5; i++)
+                wide[i] += limbs[i * GC_THREADS + thread];
+        }
+    }
+    return poly_carry(wide);
+}
+
+GC_DEVICE void run_sealed(bool opening, GC_GLOBAL unsigned char *out,
+                          GC_GLOBAL const unsigned char *in,
+                          GC_CONSTANT struct gc_schedule *schedule, struct gc_launch launch,
+                          GC_LOCAL quad *tile)
+{
+    GC_HOLD_KEYS(keys, schedule);
+    gc_u32 in_unit = opening ? SEALED_SIZE : CHUNK_SIZE;
+    gc_u32 out_unit = opening ? CHUNK_SIZE : SEALED_SIZE;
+    gc_u64 chunks = launch.size ? (launch.size + in_unit - 1) / in_unit : 1;
+
+    for (gc_u64 chunk = GC_GROUP; chunk < chunks; chunk += GC_GROUPS) {
+        bool final = chunk + 1 == chunks;
+        gc_u32 size = (final ? (gc_u32)(launch.size - chunk * in_unit) : in_unit) - 16 * opening;
+        GC_GLOBAL const unsigned char *from = in + chunk * in_unit;
+        GC_GLOBAL unsigned char *to = out + chunk * out_unit;
+
+        /* The nonce is the chunk's number, big-endian, and then a byte that marks the last. */
+        gc_u64 nonce = (launch.iv[0] + chunk) << 8 | (final && launch.last);
+        gc_word position[4] = {0, 0, gc_byte_swap((gc_u32)(nonce >> 32)),
+                               gc_byte_swap((gc_u32)nonce)};
+        gc_word one_time_key[16], tag[4];
+
+        cipher_keystream(one_time_key, position, keys);
+        poly_number share = run_chunk(opening, (GC_GLOBAL quad *)to, (GC_GLOBAL const quad *)from,
+                                      size, position, poly_clamp(one_time_key), keys, tile);
+        poly_tag(tag, add_shares(share, tile), one_time_key + 4);
+
+        if (GC_THREAD == 0) { /* after a short chunk, the tag is not aligned */
+            gc_u32 difference = 0;
+            GC_UNROLL
+            for (gc_u32 i = 0; i < 16; i++) {
+                unsigned char byte = (unsigned char)(tag[i / 4] >> i % 4 * 8);
+                if (opening)
+                    difference |= from[size + i] ^ byte;
+                else
+                    to[size + i] = byte;
+            }
+            if (opening)
+                ((GC_GLOBAL gc_u32 *)(out + chunks * CHUNK_SIZE))[chunk] = difference != 0;
+        }
+    }
+    tile_wipe(tile);
+}
+
+GC_KERNEL(SEAL)
+{
+    GC_SHARED quad tile[TILE_QUADS];
+    run_sealed(false, (GC_GLOBAL unsigned char *)out, (GC_GLOBAL const unsigned char *)in, schedule,
+               launch, tile);
+}
+
+GC_KERNEL(OPEN)
+{
+    GC_SHARED quad tile[TILE_QUADS];
+    run_sealed(true, (GC_GLOBAL unsigned char *)out, (GC_GLOBAL const unsigned char *)in, schedule,
+               launch, tile);
+}

@@ -1,0 +1,32 @@
+/* A cipher's kernels, built for one device. */
+#ifndef GC_OPENCL_PROGRAM_H
+#define GC_OPENCL_PROGRAM_H
+
+#include "kernels/modes/launch.h"
+#include "kernels/opencl/api.h"
+#include "kernels/primitive.h"
+
+/* What a build depends on. */
+struct gc_opencl_target {
+    cl_context context;
+    cl_device_id device;
+    char name[256], vendor[256], version[256], driver[256];
+    size_t most_threads;
+    unsigned copies;
+};
+
+/* It starts zeroed. */
+struct gc_opencl_program {
+    cl_program program;
+    cl_kernel kernels[GC_KERNEL_COUNT];
+    unsigned threads; /* in a work-group */
+};
+
+/* Makes program->kernels[kernel], from the cache or from source, unless it is there already. */
+GC_CHECKED gc_status gc_opencl_build(struct gc_opencl_program *program,
+                                     const struct gc_opencl_target *target,
+                                     const struct gc_primitive *primitive, enum gc_kernel kernel);
+
+void gc_opencl_release(struct gc_opencl_program *program);
+
+#endif

@@ -1,0 +1,94 @@
+#include "kernels/selftest.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Enough to reach every table entry and thread of a group, and to leave the last group part full.
+ */
+enum { TEST_SIZE = 20000, ROOM = TEST_SIZE + GC_SEALED_TAG_SIZE };
+
+struct gc_passed {
+    const struct gc_cipher *cipher;
+    enum gc_direction direction;
+    struct gc_passed *next;
+};
+
+struct texts {
+    uint8_t plain[ROOM], cipher[ROOM], result[ROOM];
+};
+
+/* One whole stream under a fixed key, which doubles as the IV. */
+static gc_status run(struct gc_device *device, const struct gc_cipher *cipher,
+                     enum gc_direction direction, struct gc_job *job)
+{
+    static const uint8_t secret[GC_MAX_KEY_SIZE] = "A device proves itself on this key first.";
+    gc_status status = gc_key_create(&job->key, cipher, direction, secret, secret);
+    if (status != GC_OK)
+        return status;
+    job->last = true;
+    status = device->backend->run(device, job);
+    gc_key_destroy(job->key);
+    return status;
+}
+
+static gc_status compare(struct texts *texts, struct gc_device *device, struct gc_device *cpu,
+                         const struct gc_cipher *cipher, enum gc_direction direction)
+{
+    for (size_t i = 0; i < TEST_SIZE; i++)
+        texts->plain[i] = (uint8_t)(i * i >> 5);
+    struct gc_job known = {.in = texts->plain, .in_size = TEST_SIZE, .out = texts->cipher};
+    gc_status status = run(cpu, cipher, GC_ENCRYPT, &known);
+    if (status != GC_OK)
+        return status;
+
+    bool encrypt = direction == GC_ENCRYPT;
+    struct gc_job test = {.in = encrypt ? texts->plain : texts->cipher,
+                          .in_size = encrypt ? TEST_SIZE : known.out_size,
+                          .out = texts->result};
+    status = run(device, cipher, direction, &test);
+    if (status != GC_OK && status != GC_ERR_AUTH)
+        return status;
+    if (test.out_size != (encrypt ? known.out_size : TEST_SIZE) ||
+        memcmp(texts->result, encrypt ? texts->cipher : texts->plain, test.out_size) != 0)
+        return gc_fail(GC_ERR_DEVICE, "%s failed its self-test for %s", device->name, cipher->name);
+    return GC_OK;
+}
+
+static gc_status pass(struct gc_selftests *tests, struct gc_device *device, struct gc_device *cpu,
+                      const struct gc_cipher *cipher, enum gc_direction direction)
+{
+    for (const struct gc_passed *each = tests->passed; each; each = each->next)
+        if (each->cipher == cipher && each->direction == direction)
+            return GC_OK;
+
+    struct texts *texts = calloc(1, sizeof *texts);
+    struct gc_passed *passed = malloc(sizeof *passed);
+    gc_status status =
+        texts && passed ? compare(texts, device, cpu, cipher, direction) : gc_fail_memory();
+    if (status == GC_OK) {
+        *passed = (struct gc_passed){cipher, direction, tests->passed};
+        tests->passed = passed;
+    } else {
+        free(passed);
+    }
+    free(texts);
+    return status;
+}
+
+gc_status gc_selftest(struct gc_selftests *tests, struct gc_device *device, struct gc_device *cpu,
+                      const struct gc_cipher *cipher, enum gc_direction direction)
+{
+    pthread_mutex_lock(&tests->lock);
+    gc_status status = pass(tests, device, cpu, cipher, direction);
+    pthread_mutex_unlock(&tests->lock);
+    return status;
+}
+
+void gc_selftests_release(struct gc_selftests *tests)
+{
+    while (tests->passed) {
+        struct gc_passed *passed = tests->passed;
+        tests->passed = passed->next;
+        free(passed);
+    }
+}
