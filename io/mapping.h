@@ -1,0 +1,42 @@
+/* A mapped part of a file, in which a page that is gone is an error and not a SIGBUS. */
+#ifndef GC_MAPPING_H
+#define GC_MAPPING_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "kernels/status.h"
+
+/* Offsets are the file's. Closing a zeroed one is harmless. */
+struct gc_mapping {
+    const char *name;
+    bool writable;
+    uint8_t *base;
+    uint64_t offset; /* of `base` */
+    size_t size;
+    _Atomic bool lost; /* a page was gone, and zeros stood in for it */
+};
+
+/* An `fd` of -1 maps zeros. */
+GC_CHECKED gc_status gc_mapping_open(struct gc_mapping *mapping, const char *name, int fd,
+                                     uint64_t offset, size_t size, bool writable);
+
+void gc_mapping_close(struct gc_mapping *mapping);
+
+uint8_t *gc_mapping_at(const struct gc_mapping *mapping, uint64_t offset);
+
+/* Brings a span's pages in with one call, and reports what would otherwise be a signal. */
+GC_CHECKED gc_status gc_mapping_populate(const struct gc_mapping *mapping, uint64_t offset,
+                                         size_t size);
+
+/* Takes a span's pages out of the process. They stay in the page cache, changes included. */
+void gc_mapping_release(const struct gc_mapping *mapping, uint64_t offset, size_t size);
+
+/* A thread may touch only the mappings that it has named here; NULLs end that. */
+void gc_mapping_guard(struct gc_mapping *first, struct gc_mapping *second);
+
+/* Fails if a page has been lost. */
+GC_CHECKED gc_status gc_mapping_check(const struct gc_mapping *mapping);
+
+#endif
