@@ -40,8 +40,8 @@ struct gc_option {
     const char *value_name; /* NULL if it takes no value */
     const char *help;
     enum gc_option_kind kind;
-    size_t field; /* an offset into the settings */
     unsigned constant;
+    size_t field;               /* an offset into the settings */
     const char *const *choices; /* ends with NULL */
     uint64_t min, max;
     bool repeats; /* every string is kept, in a struct gc_words; otherwise the last one wins */
