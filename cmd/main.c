@@ -1,0 +1,83 @@
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "cmd/command.h"
+#include "cmd/message.h"
+#include "cmd/progress.h"
+#include "io/descriptor.h"
+#include "io/signals.h"
+
+static gc_status set_up_process(void)
+{
+    /* Keeps keys and plaintext out of core dumps. A sandbox that forbids it is no reason to stop.
+     */
+    (void)prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
+
+    gc_status status = gc_occupy_standard_descriptors();
+    if (status == GC_OK)
+        status = gc_signals_install();
+    return status == GC_OK ? gc_progress_install() : status;
+}
+
+static gc_status run_command(const struct gc_command *command, char **argv)
+{
+    struct gc_arguments arguments;
+
+    /* With one work queue in place of eight, CUDA makes its context in half the time. */
+    if (!command->saturates_gpu && setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0) != 0)
+        return gc_fail_memory();
+    void *settings = calloc(1, gc_max(command->settings_size, 1));
+    if (!settings)
+        return gc_fail_memory();
+
+    gc_status status =
+        gc_options_parse(&arguments, settings, command->groups, command->max_operands, argv);
+    if (status == GC_OK && arguments.help)
+        gc_command_describe(stderr, command); /* where scripts written for OpenSSL look */
+    else if (status == GC_OK)
+        status = command->run(settings, &arguments);
+    gc_arguments_release(&arguments);
+    free(settings);
+    return status;
+}
+
+/* Turns the flags that people try on any program into our commands. */
+static const char *command_word(const char *word)
+{
+    const char *name = word + strspn(word, "-");
+
+    if (strcmp(name, "help") == 0 || strcmp(word, "-h") == 0)
+        return "help";
+    return strcmp(name, "version") == 0 ? name : word;
+}
+
+static gc_status run(int argc, char **argv)
+{
+    const struct gc_command *command;
+
+    if (argc < 2) {
+        gc_command_describe(stderr, NULL);
+        return gc_fail(GC_ERR_ARGUMENT, "no command is given");
+    }
+    gc_status status = gc_command_find(&command, command_word(argv[1]));
+    return status == GC_OK ? run_command(command, argv + 1) : status;
+}
+
+int main(int argc, char **argv)
+{
+    gc_status status = set_up_process();
+
+    if (status == GC_OK)
+        status = run(argc, argv);
+    if (status == GC_OK)
+        status = gc_flush_stdout();
+    if (status != GC_OK) {
+        (void)fflush(stdout);
+        gc_report_failure();
+    }
+
+    /* CUDA's exit handlers must not run beside a thread that is still starting it. */
+    _exit(status == GC_OK ? EXIT_SUCCESS : EXIT_FAILURE);
+}
