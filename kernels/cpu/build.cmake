@@ -10,6 +10,9 @@ set(avx512_level 64 2 -mavx512f -mavx512bw -mavx512vl -mavx512vbmi -mgfni)
 function(add_cpu_cipher level cipher source)
   add_cipher_object(gc_${level}_${cipher} ${source} ${cipher})
   target_compile_options(gc_${level}_${cipher} PRIVATE -DGC_LEVEL=${level} ${ARGN})
+  if(GPUCRYPT_SANITIZE) # instrumented, the unrolled rounds would take minutes to optimise
+    target_compile_options(gc_${level}_${cipher} PRIVATE -O1 -g1)
+  endif()
 endfunction()
 
 # On x86 a file CIPHER_sliced.c, if there is one, takes the place of the cipher's own rounds.
