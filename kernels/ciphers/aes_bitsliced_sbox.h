@@ -2,9 +2,9 @@
  * The AES S-box as a circuit, less its constant 0x63. Word i holds bit i of 32 bytes.
  *
  * It inverts in a tower of fields, as Satoh et al. (2001) and Canright (2005) do: 1/x is x^16
- * divided by the norm x^17, which lies in GF(16). The bases came from a search, and the gates from
- * rewiring at random, keeping what was no longer. Each line has at most three inputs, and so is one
- * instruction on an NVIDIA GPU or with AVX-512.
+ * divided by the norm x^17, which lies in GF(16). A search chose the bases, and simulated annealing
+ * then rewired the gates, so single lines have no meaning of their own. There are 59, each of them
+ * one instruction on an NVIDIA GPU.
  */
 
 #include "kernels/ciphers/dialect.h"
@@ -14,90 +14,88 @@ GC_GATE(xor_and, a ^ (b & c))
 GC_GATE(xor_or, a ^ (b | c))
 GC_GATE(xor_andn, a ^ (b & ~c))
 GC_GATE(and_xor, (b ^ c) & a)
+GC_GATE(or_xor, a | (b ^ c))
+GC_GATE(andn_xor, a & ~(b ^ c))
+GC_GATE(or_xor_and, (a ^ b) | (a & c))
 GC_GATE(choose, c ^ (a & (b ^ c)))
-GC_GATE(xor_andn_xor, a ^ (b & ~(a ^ c)))
 
 GC_DEVICE void aes_sbox(gc_word x[8])
 {
-    gc_word f0 = xor_xor(x[1], x[2], x[5]);
-    gc_word f1 = x[4] ^ x[5];
-    gc_word f2 = x[6] ^ f0;
-    gc_word f3 = x[7] ^ f1;
-    gc_word f4 = xor_xor(x[3], f2, x[2]);
-    gc_word f5 = f4 ^ f1;
-    gc_word f6 = xor_xor(f4, x[1], f3);
-    gc_word f7 = xor_xor(x[0], x[3], f5);
-    gc_word f8 = f2 ^ f7;
-    gc_word f9 = xor_xor(f0, x[2], f8);
-    gc_word f10 = f9 ^ f5;
-    gc_word f11 = f9 ^ f3;
-    gc_word f12 = xor_xor(f11, x[1], x[3]);
+    /* Linear forms of x: its two halves in the tower, and their sums. */
+    gc_word f0 = xor_xor(x[5], x[1], x[2]);
+    gc_word f1 = xor_xor(x[0], x[4], x[1]);
+    gc_word f2 = xor_xor(x[6], f0, f1);
+    gc_word f3 = xor_xor(x[2], f1, x[7]);
+    gc_word f4 = xor_xor(f2, x[3], x[7]);
+    gc_word f5 = xor_xor(x[0], f4, x[1]);
+    gc_word f6 = xor_xor(f3, x[7], f4);
+    gc_word f7 = xor_xor(x[4], x[5], f6);
+    gc_word f8 = x[6] ^ f5;
+    gc_word f9 = xor_xor(f7, f6, f4);
 
-    gc_word n0 = f9 & f7;
-    gc_word n1 = and_xor(x[6], f4, f11);
-    gc_word n2 = xor_and(x[3], f6, f11);
-    gc_word n3 = xor_and(n1, x[7], f0);
-    gc_word n4 = xor_or(f8, f12, f4);
-    gc_word n5 = xor_and(n1, f10, f2);
-    gc_word n6 = xor_andn(n3, f5, f12);
-    gc_word n7 = xor_xor(n2, n0, n3);
-    gc_word n8 = xor_or(n4, f10, f6);
-    gc_word n9 = xor_andn(n4, f8, f1);
-    gc_word n10 = xor_or(n6, f8, f4);
-    gc_word n11 = xor_or(n8, f5, x[6]);
-    gc_word n12 = n5 ^ n9;
+    /* The norm. */
+    gc_word n0 = or_xor(x[7], f2, f1);
+    gc_word n1 = choose(f5, f7, f4);
+    gc_word n2 = xor_andn(x[3], f1, f7);
+    gc_word n3 = andn_xor(f6, f8, f2);
+    gc_word n4 = xor_and(n1, x[4], f4);
+    gc_word n5 = xor_or(n0, f0, f9);
+    gc_word n6 = xor_or(n4, f2, x[3]);
+    gc_word n7 = xor_andn(n4, x[6], f9);
+    gc_word n8 = xor_or(n6, f8, f3);
+    gc_word n9 = xor_xor(n6, x[5], n3);
+    gc_word n10 = xor_or(n7, f0, x[7]);
+    gc_word n11 = xor_xor(n1, n8, n2);
 
-    gc_word i0 = xor_and(n10, n7, n12);
+    /* Linear forms of its inverse. */
+    gc_word i0 = or_xor_and(n11, n10, n9);
+    gc_word i1 = xor_xor(i0, n5, n8);
+    gc_word i2 = xor_and(n10, i1, n11);
+    gc_word i3 = xor_and(n9, i2, n11);
+    gc_word i4 = xor_andn(n11, i3, i2);
+    gc_word i5 = xor_and(i2, i1, i3);
+    gc_word i6 = xor_andn(i1, i5, i4);
+    gc_word i7 = i4 ^ i3;
+    gc_word i8 = i6 ^ i3;
+    gc_word i9 = i5 ^ i7;
 
-    gc_word p0 = xor_xor(f0, n11, i0);
-    gc_word p1 = xor_andn(p0, f3, f7);
-    gc_word p2 = xor_andn(n7, n10, p1);
-    gc_word p3 = choose(i0, n12, p1);
-    gc_word p4 = xor_andn(n10, n12, p2);
-    gc_word p5 = n7 ^ p3;
-    gc_word p6 = xor_andn_xor(n12, p4, p2);
-    gc_word p7 = xor_and(p1, p6, p5);
+    /* Their products with the forms of x, summed as the S-box's linear map asks. */
+    gc_word p0 = and_xor(i3, f2, f1);
+    gc_word p1 = xor_and(p0, i4, f0);
+    gc_word p2 = and_xor(i4, f9, x[7]);
+    gc_word p3 = and_xor(f6, i5, i6);
+    gc_word p4 = xor_and(p0, f8, i9);
+    gc_word p5 = and_xor(i8, x[0], f0);
+    gc_word p6 = and_xor(i9, f9, x[5]);
+    gc_word p7 = xor_and(p4, f5, i7);
+    gc_word p8 = xor_and(p5, f4, i9);
+    gc_word p9 = xor_and(p6, f5, i8);
+    gc_word p10 = xor_and(p7, f8, i6);
+    gc_word p11 = xor_and(p8, i5, f3);
+    gc_word p12 = xor_and(p8, x[7], i7);
+    gc_word p13 = p1 ^ p9;
+    gc_word p14 = xor_and(p10, i5, f2);
+    gc_word p15 = xor_and(p11, x[3], i6);
+    gc_word p16 = xor_and(p12, f9, i3);
+    gc_word p17 = xor_and(p14, i9, f7);
+    gc_word p18 = xor_and(p15, i6, f2);
+    gc_word p19 = xor_and(p16, i8, f1);
+    gc_word p20 = xor_xor(p9, p15, p7);
+    gc_word p21 = xor_and(p17, f4, i8);
+    gc_word p22 = p18 ^ p14;
+    gc_word p23 = xor_and(p19, x[6], i5);
+    gc_word p24 = xor_xor(p21, p11, p3);
+    gc_word p25 = xor_xor(p21, p12, p2);
+    gc_word p26 = xor_xor(p4, p22, p23);
 
-    gc_word y0 = p6 ^ p5;
-    gc_word y1 = p4 ^ p7;
-    gc_word y2 = p7 ^ y0;
-    gc_word y3 = y1 ^ p5;
-    gc_word y4 = f4 & y1;
-    gc_word y5 = and_xor(y2, f7, f6);
-    gc_word y6 = y3 ^ y2;
-    gc_word y7 = and_xor(y3, f8, f12);
-    gc_word y8 = xor_and(y4, f5, y3);
-    gc_word y9 = xor_and(y4, f1, p5);
-    gc_word y10 = xor_and(y5, f6, y0);
-    gc_word y11 = and_xor(y6, f11, f4);
-    gc_word y12 = xor_and(y7, f12, y1);
-    gc_word y13 = xor_and(y8, f3, p7);
-    gc_word y14 = xor_and(y7, f8, p5);
-    gc_word y15 = xor_and(y11, f10, p6);
-    gc_word y16 = xor_and(y11, x[7], p4);
-    gc_word y17 = xor_and(y13, f11, y2);
-    gc_word y18 = y10 ^ y14;
-    gc_word y19 = xor_and(y13, f9, y0);
-    gc_word y20 = xor_xor(y8, y16, y9);
-    gc_word y21 = xor_xor(y12, y18, y5);
-    gc_word y22 = xor_and(y20, f0, y6);
-    gc_word y23 = xor_and(y21, f7, p7);
-    gc_word y24 = y22 ^ y10;
-    gc_word y25 = xor_and(y24, x[6], p6);
-    gc_word y26 = xor_and(y24, f2, p4);
-    gc_word y27 = y12 ^ y25;
-    gc_word y28 = xor_xor(y15, y27, y9);
-    gc_word y29 = xor_xor(y27, y16, y19);
-    gc_word y30 = xor_xor(y18, y27, y17);
-
-    x[0] = y28;
-    x[1] = y20;
-    x[2] = y17;
-    x[3] = y23;
-    x[4] = y29;
-    x[5] = y27;
-    x[6] = y30;
-    x[7] = y26;
+    x[0] = p24;
+    x[1] = p18;
+    x[2] = p16;
+    x[3] = p13;
+    x[4] = p25;
+    x[5] = p22;
+    x[6] = p26;
+    x[7] = p20;
 }
 
 /* Undoes the linear map that follows inversion in the S-box. */
