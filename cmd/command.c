@@ -9,6 +9,7 @@ const struct gc_command *const gc_commands[] = {
     &gc_enc_command,
     &gc_rand_command,
     &gc_devices_command,
+    &gc_speed_command,
     &gc_version_command,
     &gc_help_command,
     NULL,

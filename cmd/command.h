@@ -22,6 +22,7 @@ struct gc_command {
 extern const struct gc_command gc_enc_command;
 extern const struct gc_command gc_rand_command;
 extern const struct gc_command gc_devices_command;
+extern const struct gc_command gc_speed_command;
 extern const struct gc_command gc_version_command;
 extern const struct gc_command gc_help_command;
 

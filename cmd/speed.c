@@ -1,0 +1,218 @@
+/* Rates of the ciphers alone, with no file in the way. Every output is checked against the CPU's.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmd/command.h"
+#include "cmd/flags.h"
+#include "cmd/message.h"
+#include "kernels/backend.h"
+#include "kernels/clock.h"
+#include "kernels/numbers.h"
+
+enum { ROUNDS = 5 };
+
+struct settings {
+    struct gc_engine_options engine;
+    struct gc_number size;
+    bool decrypt, bitsliced;
+};
+
+static const struct gc_option flags[] = {
+    {"d", NULL, "Measure decryption", GC_FLAG(struct settings, decrypt)},
+    {"bitsliced", NULL, "Measure AES without tables", GC_FLAG(struct settings, bitsliced)},
+    {"size", "N", "Bytes in each run; by default 1G on a GPU, else 16M",
+     GC_SIZE(struct settings, size, 128 * GC_KIB, 16 * GC_GIB)},
+    {0},
+};
+
+static const struct gc_option_group groups[] = {
+    {"Work", flags, 0},
+    {"Where", gc_engine_flags, offsetof(struct settings, engine)},
+    {0},
+};
+
+static const char *usual_ciphers[] = {
+    "aes-128-ecb",     "aes-256-ecb",     "aes-128-ctr",  "camellia-128-ecb",
+    "serpent-128-ecb", "twofish-128-ecb", "des-ede3-ecb", "chacha20",
+};
+
+struct bench {
+    const struct settings *settings;
+    struct gc_engine *engine, *cpu;
+    size_t size, room;
+    uint8_t *plain, *encrypted, *pageable, *pinned_in, *pinned_out;
+
+    const uint8_t *wanted;
+};
+
+static gc_status find_cipher(const struct gc_cipher **cipher, const char *name, bool bitsliced)
+{
+    gc_status status =
+        strcmp(name, "age") == 0 ? gc_cipher_sealed(cipher) : gc_cipher_find(cipher, name);
+    if (status == GC_ERR_ARGUMENT)
+        return gc_fail(status, "unknown cipher %s; `gpucrypt enc -list` names them", name);
+    if (status == GC_OK && (*cipher)->mode == GC_MODE_WRAP)
+        return gc_fail(GC_ERR_UNSUPPORTED, "%s is for keys, not for bulk data", name);
+    return status == GC_OK && bitsliced ? gc_cipher_bitsliced(cipher) : status;
+}
+
+/* A new key each time, since a chained one remembers. */
+static gc_status run_once(struct gc_engine *engine, const struct gc_cipher *cipher,
+                          enum gc_direction direction, struct gc_job *job, bool resident,
+                          double *seconds)
+{
+    static const uint8_t secret[GC_MAX_KEY_SIZE] = "Speed does not depend on which key this is.";
+    gc_status status = gc_key_create(&job->key, cipher, direction, secret, secret);
+    if (status != GC_OK)
+        return status;
+
+    double start = gc_now();
+    status =
+        resident ? gc_engine_time_resident(engine, job, seconds) : gc_engine_spread(engine, job);
+    if (!resident)
+        *seconds = gc_now() - start;
+    gc_key_destroy(job->key);
+    return status;
+}
+
+static gc_status print_rate(const struct bench *bench, const struct gc_cipher *cipher,
+                            struct gc_job job, bool resident)
+{
+    enum gc_direction direction = bench->settings->decrypt ? GC_DECRYPT : GC_ENCRYPT;
+    double times[ROUNDS];
+    int rounds = resident ? 1 : ROUNDS; /* that is a median already */
+    gc_status status = GC_OK;
+
+    memset(job.out, 0, bench->room);
+    for (int i = 0; status == GC_OK && i < rounds; i++)
+        status = run_once(bench->engine, cipher, direction, &job, resident, &times[i]);
+    if (status != GC_OK)
+        return status;
+    if (job.out_size < bench->size || memcmp(job.out, bench->wanted, job.out_size) != 0)
+        return gc_fail(GC_ERR_DEVICE, "%s gave a wrong result", cipher->name);
+    printf(" %9.2f", (double)bench->size / gc_median(times, rounds) / 1e9);
+    return GC_OK;
+}
+
+static gc_status print_row(struct bench *bench, const char *name)
+{
+    const struct gc_backend *backend = gc_engine_device(bench->engine)->backend;
+    bool decrypt = bench->settings->decrypt;
+    const struct gc_cipher *cipher;
+    double unused;
+
+    gc_status status = find_cipher(&cipher, name, bench->settings->bitsliced);
+    if (status == GC_OK)
+        status = gc_engine_admit(bench->engine, cipher, decrypt ? GC_DECRYPT : GC_ENCRYPT);
+    struct gc_job job = {
+        .last = true, .in = bench->plain, .in_size = bench->size, .out = bench->encrypted};
+    if (status == GC_OK)
+        status = run_once(bench->cpu, cipher, GC_ENCRYPT, &job, false, &unused);
+    if (status != GC_OK)
+        return status;
+
+    bench->wanted = decrypt ? bench->plain : bench->encrypted;
+    job.in = decrypt ? bench->encrypted : bench->plain;
+    job.in_size = decrypt ? job.out_size : bench->size;
+    job.out = bench->pageable;
+    struct gc_job pinned = job;
+    pinned.in = memcpy(bench->pinned_in, job.in, job.in_size);
+    pinned.out = bench->pinned_out;
+
+    printf("%-18s %-8s", name, backend->name);
+    if (backend->time_resident)
+        status = print_rate(bench, cipher, pinned, true);
+    else
+        printf(" %9s", "-");
+    if (status == GC_OK)
+        status = print_rate(bench, cipher, pinned, false);
+    if (status == GC_OK)
+        status = print_rate(bench, cipher, job, false);
+    printf("\n");
+    return status == GC_OK ? gc_flush_stdout() : status;
+}
+
+static gc_status print_rows(struct bench *bench, struct gc_words names)
+{
+    const struct gc_device *device = gc_engine_device(bench->engine);
+    uint8_t **buffers[] = {&bench->plain, &bench->encrypted, &bench->pageable, &bench->pinned_in,
+                           &bench->pinned_out};
+    gc_status status = GC_OK;
+
+    bench->room = bench->size + GC_SEALED_TAG_SIZE * gc_units(bench->size, GC_SEALED_CHUNK_SIZE);
+    for (size_t i = 0; i < GC_COUNT(buffers); i++) {
+        *buffers[i] = gc_pinned_alloc(i < 3 ? NULL : device->pinner, bench->room);
+        if (!*buffers[i])
+            status = gc_fail_memory();
+    }
+    uint64_t noise = 1; /* zeros could run faster than real data */
+    for (size_t at = 0; status == GC_OK && at < bench->size; at += sizeof noise) {
+        noise = noise * 6364136223846793005u + 1442695040888963407u;
+        memcpy(bench->plain + at, &(uint64_t){noise ^ noise >> 32}, sizeof noise);
+    }
+
+    printf("# %s: %s\n", device->backend->name, device->name);
+    for (size_t i = 0; status == GC_OK && i < names.count; i++)
+        status = print_row(bench, names.words[i]);
+    for (size_t i = 0; i < GC_COUNT(buffers); i++)
+        gc_pinned_free(*buffers[i]);
+    return status;
+}
+
+static gc_status measure(const struct settings *settings, const struct gc_backend *backend,
+                         struct gc_words names)
+{
+    struct gc_engine_config config = gc_engine_options_config(&settings->engine);
+    struct bench bench = {.settings = settings};
+    struct gc_census census;
+
+    config.backend = backend->name;
+    gc_status status = gc_engine_open(&bench.engine, &config);
+    if (status == GC_OK)
+        status = backend->count(&census);
+    if (status == GC_OK)
+        status = gc_engine_open(&bench.cpu, &(struct gc_engine_config){.backend = "cpu"});
+    if (status == GC_OK) {
+        size_t usual = config.device < census.gpus ? GC_GIB : 16 * GC_MIB;
+        bench.size = gc_round_down(settings->size.given ? settings->size.value : usual, 64);
+        status = print_rows(&bench, names);
+    }
+    gc_engine_close(bench.cpu);
+    gc_engine_close(bench.engine);
+    return status;
+}
+
+static gc_status run(void *context, const struct gc_arguments *arguments)
+{
+    const struct settings *settings = context;
+    const char *only = gc_engine_options_config(&settings->engine).backend;
+    bool all = settings->engine.backend == GC_CHOOSE_AUTO;
+    struct gc_words names = arguments->operands;
+    gc_status status = GC_OK;
+
+    if (names.count == 0) /* AES comes first */
+        names = (struct gc_words){usual_ciphers, settings->bitsliced ? 3 : GC_COUNT(usual_ciphers)};
+    printf("%-18s %-8s %9s %9s %9s\n", "# GB/s", "back end", "device", "pinned", "pageable");
+    const struct gc_backend *backend = &gc_cpu_backend;
+    for (size_t next = 0; status == GC_OK && backend; backend = gc_gpu_backends[next++]) {
+        if (all || strcmp(only, backend->name) == 0)
+            status = measure(settings, backend, names);
+        if (all && (status == GC_ERR_UNAVAILABLE || (next > 0 && status == GC_ERR_UNSUPPORTED))) {
+            printf("# %s\n", gc_failure());
+            status = GC_OK;
+        }
+    }
+    return status;
+}
+
+const struct gc_command gc_speed_command = {
+    .name = "speed",
+    .summary = "Measure ciphers, or age, in device memory and from pinned and pageable memory",
+    .operands = "[CIPHER...]",
+    .max_operands = SIZE_MAX,
+    .groups = groups,
+    .settings_size = sizeof(struct settings),
+    .saturates_gpu = true,
+    .run = run,
+};
