@@ -13,11 +13,16 @@ foreach(row IN LISTS rows)
   endif()
 endforeach()
 
-# Compiles `source` around one cipher's file, as the target `name`, into gc_kernels.
-function(add_cipher_object name source cipher)
+# Compiles `source` around one cipher's file, as the object library `name`.
+function(add_cipher_library name source cipher)
   add_library(${name} OBJECT ${source})
   target_compile_definitions(${name} PRIVATE GC_FILE=${cipher}
                                              GC_CIPHER_SOURCE="kernels/ciphers/${cipher}.h")
+endfunction()
+
+# The same, into gc_kernels.
+function(add_cipher_object name source cipher)
+  add_cipher_library(${name} ${source} ${cipher})
   target_sources(gc_kernels PRIVATE $<TARGET_OBJECTS:${name}>)
 endfunction()
 

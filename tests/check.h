@@ -12,7 +12,7 @@
 
 static unsigned check_passed, check_skipped;
 static bool check_skipping;
-static char check_context[256];
+static char check_context[512];
 
 /* Names the case in hand, for the message if a check fails. */
 #define CONTEXT(...) snprintf(check_context, sizeof check_context, __VA_ARGS__)

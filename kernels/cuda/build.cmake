@@ -32,11 +32,13 @@ enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED)
 message(STATUS "CUDA back end: yes, nvcc ${CMAKE_CUDA_COMPILER_VERSION} for ${CMAKE_CUDA_ARCHITECTURES}")
 
-# An archive of the objects alone, linked as C: the kernels' stubs need no C++ library.
+# Linked as plain objects, so that programs stay C and load no C++ library.
 foreach(cipher IN LISTS ciphers)
   foreach(copies 8 32)
     set(object gc_cuda_${cipher}_${copies})
-    add_cipher_object(${object} cuda/kernels.cu ${cipher})
+    add_cipher_library(${object} cuda/kernels.cu ${cipher})
+    target_link_libraries(gc_kernels INTERFACE $<TARGET_OBJECTS:${object}>)
+    add_dependencies(gc_kernels ${object})
     target_compile_definitions(${object} PRIVATE GC_COPIES=${copies})
     target_compile_options(${object} PRIVATE -Xcompiler=-fno-exceptions,-fno-threadsafe-statics
                                              $<$<BOOL:${GPUCRYPT_WERROR}>:-Werror=all-warnings>)

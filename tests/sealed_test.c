@@ -1,0 +1,148 @@
+/* age's payload cipher on every back end, against libcrypto; and Poly1305's arithmetic alone. */
+#include <openssl/evp.h>
+#include <string.h>
+
+#include "kernels/modes/poly1305.h"
+#include "kernels/numbers.h"
+#include "tests/check.h"
+#include "tests/support/engines.h"
+#include "tests/support/reference.h"
+
+enum { CHUNK = GC_SEALED_CHUNK_SIZE, SEALED = CHUNK + GC_SEALED_TAG_SIZE, CHUNKS = 20 };
+
+static const struct test_engine *engines;
+static uint64_t seed = 2;
+static uint8_t key[32];
+static uint8_t plain[CHUNKS * SEALED], sealed[CHUNKS * SEALED], result[CHUNKS * SEALED + 1];
+
+static gc_status run(const struct test_engine *on, enum gc_direction direction, struct gc_job *job)
+{
+    const struct gc_cipher *cipher;
+    CHECK_OK(gc_cipher_sealed(&cipher));
+    CHECK_OK(gc_key_create(&job->key, cipher, direction, key, NULL));
+    job->out = result;
+    memset(result, 0xa5, gc_key_output_size(job->key, job->in_size) + 1);
+    gc_status status = gc_engine_run(on->engine, job);
+    gc_key_destroy(job->key);
+    return status;
+}
+
+static void compare(size_t size, uint64_t first, bool last)
+{
+    size_t sealed_size = reference_seal(key, first, last, sealed, plain, size);
+    for (const struct test_engine *on = engines; on->engine; on++) {
+        CONTEXT("%s, %zu bytes from chunk %llu", on->name, size, (unsigned long long)first);
+        struct gc_job job = {.offset = first * CHUNK, .last = last, .in = plain, .in_size = size};
+        CHECK_OK(run(on, GC_ENCRYPT, &job));
+        CHECK(job.out_size == sealed_size && memcmp(result, sealed, sealed_size) == 0);
+        CHECK(result[sealed_size] == 0xa5);
+
+        job = (struct gc_job){
+            .offset = first * SEALED, .last = last, .in = sealed, .in_size = sealed_size};
+        CHECK_OK(run(on, GC_DECRYPT, &job));
+        CHECK(job.out_size == size && memcmp(result, plain, size) == 0 && result[size] == 0xa5);
+    }
+}
+
+static void every_size_matches_libcrypto(void)
+{
+    static const size_t edges[] = {2048, 8192, CHUNK, 2 * CHUNK, (CHUNKS - 1) * CHUNK};
+    check_fill(plain, sizeof plain, &seed);
+    for (size_t size = 0; size < 70; size++) {
+        check_fill(key, sizeof key, &seed);
+        compare(size, 0, true);
+    }
+    for (size_t i = 0; i < GC_COUNT(edges); i++)
+        for (size_t size = edges[i] - 17; size <= edges[i] + 17; size += size % 16 == 1 ? 14 : 1)
+            compare(size, 0, true);
+}
+
+static void the_nonce_counts_through_all_its_bytes(void)
+{
+    for (int bits = 8; bits < 48; bits += 8)
+        compare(2 * CHUNK, ((uint64_t)1 << bits) - 1, bits % 16 == 0);
+}
+
+static void ciphertext_of_all_ones_carries_right(void)
+{
+    for (int trial = 0; trial < 20; trial++) {
+        size_t size = trial % 2 ? CHUNK : 16 * (1 + check_random(&seed) % 4096);
+        check_fill(key, sizeof key, &seed);
+        memset(sealed, 0xff, size);
+        reference_seal(key, 0, true, plain, sealed, size); /* the plaintext that gives it */
+        compare(size, 0, true);
+        CHECK(sealed[0] == 0xff && sealed[size - 1] == 0xff);
+    }
+}
+
+static void expect_rejection(size_t size, size_t good_chunks)
+{
+    for (const struct test_engine *on = engines; on->engine; on++) {
+        char text[64];
+        struct gc_job job = {.last = true, .in = sealed, .in_size = size};
+        CONTEXT("%s, %zu bytes, %zu good chunks", on->name, size, good_chunks);
+        CHECK(run(on, GC_DECRYPT, &job) == GC_ERR_AUTH);
+        CHECK(job.out_size == good_chunks * CHUNK && memcmp(result, plain, job.out_size) == 0);
+        for (size_t at = job.out_size; at + 16 * gc_units(size, SEALED) < size; at++)
+            CHECK(result[at] == 0xa5);
+        snprintf(text, sizeof text, "chunk %zu (plaintext byte %zu)", good_chunks, job.out_size);
+        CHECK(strstr(gc_failure(), text));
+    }
+}
+
+static void only_verified_chunks_are_released(void)
+{
+    check_fill(plain, sizeof plain, &seed);
+    size_t size = reference_seal(key, 0, true, sealed, plain, (CHUNKS - 1) * CHUNK + 5);
+    const size_t flips[] = {0, CHUNK - 1, CHUNK, SEALED - 1, 13 * SEALED + 77, size - 17, size - 1};
+    for (size_t i = 0; i < GC_COUNT(flips); i++) {
+        sealed[flips[i]] ^= 0x80;
+        expect_rejection(size, flips[i] / SEALED);
+        sealed[flips[i]] ^= 0x80;
+    }
+    expect_rejection(0, 0);
+    expect_rejection(15, 0);
+    expect_rejection(2 * SEALED, 1);
+    expect_rejection(2 * SEALED + 15, 2);
+
+    reference_seal(key, 2, true, sealed + 2 * SEALED, plain, 0); /* authentic, but empty */
+    expect_rejection(2 * SEALED + 16, 2);
+}
+
+/* The kernel derives r, so only here can it be chosen: large, or 1 to land next to the modulus. */
+static void poly1305_is_right_at_its_extremes(void)
+{
+    for (int trial = 0; trial < 4000; trial++) {
+        gc_u32 secret[8], blocks[8][4], tag[4];
+        size_t count = 1 + trial / 4 % 8;
+        uint8_t wanted[16];
+
+        memset(secret, 0xff, sizeof secret);
+        memset(blocks, 0xff, sizeof blocks);
+        blocks[0][0] -= trial / 32;
+        if (trial % 4 == 1)
+            check_fill(secret, sizeof secret, &seed);
+        if (trial % 4 >= 2)
+            memcpy(secret, (gc_u32[4]){trial % 4 - 1}, 16);
+
+        poly_number sum = {{0}};
+        for (size_t i = 0; i < count; i++)
+            sum = poly_multiply(poly_add(sum, poly_from_words(blocks[i], 1)), poly_clamp(secret));
+        poly_tag(tag, sum, secret + 4);
+        CHECK(EVP_Q_mac(NULL, "POLY1305", NULL, NULL, NULL, secret, sizeof secret,
+                        (const uint8_t *)blocks, 16 * count, wanted, sizeof wanted, NULL));
+        CHECK(memcmp(tag, wanted, sizeof tag) == 0);
+    }
+}
+
+int main(void)
+{
+    engines = engines_open(false);
+    RUN(every_size_matches_libcrypto);
+    RUN(the_nonce_counts_through_all_its_bytes);
+    RUN(ciphertext_of_all_ones_carries_right);
+    RUN(only_verified_chunks_are_released);
+    RUN(poly1305_is_right_at_its_extremes);
+    engines_close();
+    return check_end();
+}

@@ -1,0 +1,55 @@
+#include "tests/support/engines.h"
+
+#include <string.h>
+
+#include "kernels/cpu/simd.h"
+#include "kernels/numbers.h"
+#include "tests/check.h"
+
+static struct test_engine engines[16];
+static size_t count;
+
+static bool add(struct gc_engine_config config)
+{
+    const char *only = getenv("BACKEND");
+    struct test_engine *added = &engines[count];
+
+    if (only && strcmp(only, config.backend) != 0)
+        return false;
+    config.threads = 4;
+    gc_status status = gc_engine_open(&added->engine, &config);
+    if (status == GC_ERR_UNAVAILABLE && !only) {
+        printf("# skip: %s\n", gc_failure());
+        return false;
+    }
+    CHECK_OK(status);
+    added->gpu = strcmp(config.backend, "cpu") != 0;
+    added->lesser = config.simd || config.local_memory;
+    gc_engine_describe(added->engine, added->name, sizeof added->name - 32);
+    if (config.local_memory)
+        sprintf(strchr(added->name, '\0'), " in %zu bytes", config.local_memory);
+    printf("# on %s\n", added->name);
+    count++;
+    return true;
+}
+
+const struct test_engine *engines_open(bool with_lesser)
+{
+    if (add((struct gc_engine_config){.backend = "cpu"}) && with_lesser)
+        for (enum gc_simd level = GC_SIMD_SCALAR; level < gc_simd_best(); level++)
+            add((struct gc_engine_config){.backend = "cpu", .simd = gc_simd_name(level)});
+    if (add((struct gc_engine_config){.backend = "cuda"}) && with_lesser)
+        add((struct gc_engine_config){.backend = "cuda", .local_memory = 64 * GC_KIB});
+    if (add((struct gc_engine_config){.backend = "opencl"}) && with_lesser) {
+        add((struct gc_engine_config){.backend = "opencl", .local_memory = 48 * GC_KIB});
+        add((struct gc_engine_config){.backend = "opencl", .local_memory = 16 * GC_KIB});
+    }
+    CHECK(count > 0);
+    return engines;
+}
+
+void engines_close(void)
+{
+    while (count > 0)
+        gc_engine_close(engines[--count].engine);
+}

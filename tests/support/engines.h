@@ -1,0 +1,22 @@
+/* One test body, on everything that this machine has. $BACKEND narrows that to one back end. */
+#ifndef GC_TESTS_ENGINES_H
+#define GC_TESTS_ENGINES_H
+
+#include "kernels/engine.h"
+
+struct test_engine {
+    struct gc_engine *engine;
+    char name[256];
+    bool gpu;    /* it has no chained modes and no generic path */
+    bool lesser; /* held to a lower SIMD level or a smaller table layout */
+};
+
+/*
+ * Opens device 0 of each back end, and then its lesser forms if those are wanted. It says which
+ * back ends it skips, and fails if $BACKEND is one of them. Ends with a NULL engine.
+ */
+const struct test_engine *engines_open(bool with_lesser);
+
+void engines_close(void);
+
+#endif
