@@ -47,7 +47,10 @@ void gc_input_cancel(struct gc_input *input);
 /* Whether the size is known and no filter is stacked. The calls below need that. */
 bool gc_input_is_seekable(const struct gc_input *input);
 
-/* The file offset of the next unread byte, and the number of bytes from there to the end. */
+/*
+ * The file offset of the next unread byte, and the number of bytes from there to the end. The first
+ * takes any input, and on a pipe counts the bytes used so far.
+ */
 uint64_t gc_input_position(const struct gc_input *input);
 uint64_t gc_input_remaining(const struct gc_input *input);
 
