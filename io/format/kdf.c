@@ -6,16 +6,18 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "kernels/legacy.h"
 #include "kernels/numbers.h"
 #include "pinned/secret.h"
 
 gc_status gc_kdf_find_digest(EVP_MD **digest, const char *name)
 {
     *digest = EVP_MD_fetch(NULL, name, NULL);
-    if (!*digest && OSSL_PROVIDER_try_load(NULL, "legacy", true)) {
+    OSSL_LIB_CTX *legacy = *digest ? NULL : gc_legacy_context();
+    if (legacy) {
         /* The older table also knows the aliases that no provider lists, such as rmd160. */
         const EVP_MD *known = EVP_get_digestbyname(name);
-        *digest = EVP_MD_fetch(NULL, known ? EVP_MD_get0_name(known) : name, NULL);
+        *digest = EVP_MD_fetch(legacy, known ? EVP_MD_get0_name(known) : name, NULL);
     }
     ERR_clear_error();
     if (*digest && EVP_MD_get_size(*digest) > 0)
@@ -48,12 +50,24 @@ static bool bytes_to_key(uint8_t *out, size_t size, const EVP_MD *digest, const 
     return ok;
 }
 
+static bool pbkdf2(uint8_t *out, size_t size, const struct gc_kdf *kdf, const char *password,
+                   const uint8_t *salt, size_t salt_size)
+{
+    /* libcrypto looks the digest up again, by name, in this thread's default context. */
+    bool old = strcmp(OSSL_PROVIDER_get0_name(EVP_MD_get0_provider(kdf->digest)), "legacy") == 0;
+    OSSL_LIB_CTX *usual = OSSL_LIB_CTX_set0_default(old ? gc_legacy_context() : NULL);
+    bool ok = PKCS5_PBKDF2_HMAC(password, -1, salt, (int)salt_size, (int)kdf->rounds, kdf->digest,
+                                (int)size, out);
+
+    OSSL_LIB_CTX_set0_default(usual);
+    return ok;
+}
+
 gc_status gc_kdf_derive(uint8_t *out, size_t size, const struct gc_kdf *kdf, const char *password,
                         const uint8_t *salt, size_t salt_size)
 {
     bool ok = kdf->rounds == 0 ? bytes_to_key(out, size, kdf->digest, password, salt, salt_size)
-                               : PKCS5_PBKDF2_HMAC(password, -1, salt, (int)salt_size,
-                                                   (int)kdf->rounds, kdf->digest, (int)size, out);
+                               : pbkdf2(out, size, kdf, password, salt, salt_size);
 
     return ok ? GC_OK
               : gc_fail_libcrypto("cannot derive a key with %s", EVP_MD_get0_name(kdf->digest));
