@@ -43,7 +43,6 @@ static gc_status fail_unknown(const struct parser *parser, const char *name, siz
 {
     struct gc_nearest nearest;
     const char *joined = NULL; /* a secret's flag that the word starts with: -kPASSWORD */
-    bool suspect = false;
 
     gc_nearest_begin(&nearest, name, length);
     gc_nearest_consider(&nearest, "help");
@@ -55,10 +54,10 @@ static gc_status fail_unknown(const struct parser *parser, const char *name, siz
                 gc_nearest_consider(&nearest, option->name);
             if (option->secret && strncmp(name, option->name, strlen(option->name)) == 0)
                 joined = option->name;
-            suspect |= option->secret && tolower((unsigned char)*name) == *option->name;
         }
     }
 
+    bool suspect = joined || *name == 'p'; /* other programs take -pPASSWORD */
     bool slip = gc_nearest_is_slip(&nearest);
     if (slip || (!suspect && gc_nearest_looks_like_name(&nearest)))
         return gc_fail(GC_ERR_ARGUMENT, "unknown flag -%s; %s -%s%s", nearest.word,

@@ -187,7 +187,6 @@ static void report(struct gc_session *session, const struct gc_file *file, uint6
 
     gc_engine_describe(session->engine, engine, sizeof engine);
     gc_format_bytes(rate, (double)bytes_read / (seconds + 1e-9));
-    gc_note("bufsize=%zu", file->transfer.chunk_size);
     gc_note("back end     : %s", engine);
     gc_note("pipeline     : %s", gc_pipeline_names[file->transfer.pipeline]);
     gc_note("bytes read   : %8" PRIu64, bytes_read);
@@ -224,10 +223,15 @@ static gc_status convert(struct gc_session *session, struct gc_file *file)
 
 static gc_status run_one(struct gc_session *session)
 {
+    const struct gc_session_options *options = session->options;
     struct gc_file file = {0};
     gc_status status = GC_OK;
 
-    if (!session->discard && gc_is_standard_stream(session->options->out))
+    if (options->verbose && options->chunk_size.given)
+        gc_note("bufsize=%" PRIu64, options->chunk_size.value);
+    else if (options->verbose)
+        gc_note("bufsize=auto");
+    if (!session->discard && gc_is_standard_stream(options->out))
         status = refuse_terminal(session, STDOUT_FILENO);
     if (status == GC_OK)
         status = begin_with_input(session, &file.input);

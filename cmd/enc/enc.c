@@ -65,16 +65,16 @@ static gc_status make_header(const struct gc_enc *enc, struct gc_file *file, str
 static gc_status read_header(const struct gc_enc *enc, struct gc_source *source,
                              struct gc_enc_notes *notes)
 {
-    if (enc->cipher->mode == GC_MODE_NONE)
-        return GC_OK;
+    if (enc->cipher->mode == GC_MODE_NONE && (enc->settings->base64 || enc->settings->zlib))
+        return GC_OK; /* decoding is all that was asked for */
     if (notes->salt.size == 0)
-        return gc_enc_check_start(source);
+        return gc_enc_check_start(enc, source);
 
     gc_status status = gc_salted_detect(source, &notes->has_header);
     if (status != GC_OK)
         return status;
     if (enc->settings->salt && !notes->has_header)
-        return gc_enc_check_start(source);
+        return gc_enc_check_start(enc, source);
 
     notes->lacks_header = !notes->has_header;
     status = gc_salted_read(source, &notes->salt);

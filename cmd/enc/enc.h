@@ -75,7 +75,7 @@ GC_CHECKED gc_status gc_enc_push_decoders(struct gc_input *input,
 /* hints.c */
 
 /* Warns if the start of what is about to be decrypted with no header is plainly no ciphertext. */
-GC_CHECKED gc_status gc_enc_check_start(struct gc_source *source);
+GC_CHECKED gc_status gc_enc_check_start(const struct gc_enc *enc, struct gc_source *source);
 
 void gc_enc_advise(struct gc_session *session, struct gc_file *file, gc_status status);
 

@@ -7,19 +7,23 @@
 #include "cmd/message.h"
 
 enum { MARK_SIZE = 8, LOOK_AHEAD = 256 };
+enum { SALTED, BASE64, AGE, BUFSIZE, ARMOR };
 
 /* How some inputs start that cannot be decrypted as they stand. */
 static const struct mark {
     char start[MARK_SIZE + 1];
     const char *advice;
 } marks[] = {
-    {GC_SALTED_MAGIC, "starts with Salted__, so it was made with a password and a salt; under -K "
-                      "alone or -nosalt, that header is decrypted as data"},
-    {"U2FsdGVk", "is base64: add -a"},
-    {"age-encr", "is an age file: use `gpucrypt open`"},
-    {"bufsize=", "starts with the bufsize= line that OpenSSL 4.0.1 writes under -v: strip it with "
+    [SALTED] = {GC_SALTED_MAGIC,
+                "starts with Salted__, so it was made with a password and a salt; under -K "
+                "alone or -nosalt, that header is decrypted as data"},
+    [BASE64] = {"U2FsdGVk", "is base64: add -a"},
+    [AGE] = {"age-encr", "is an age file: use `gpucrypt open`"},
+    [BUFSIZE] = {"bufsize=",
+                 "starts with the bufsize= line that OpenSSL 4.0.1 writes under -v: strip it with "
                  "`tail -n +2`"},
-    {"-----BEG", "is armored text: use `gpucrypt open` for an age file, and otherwise add -a"},
+    [ARMOR] = {"-----BEG",
+               "is armored text: use `gpucrypt open` for an age file, and otherwise add -a"},
 };
 
 static const struct mark *recognise(const uint8_t *bytes, size_t size)
@@ -30,14 +34,16 @@ static const struct mark *recognise(const uint8_t *bytes, size_t size)
     return NULL;
 }
 
-gc_status gc_enc_check_start(struct gc_source *source)
+gc_status gc_enc_check_start(const struct gc_enc *enc, struct gc_source *source)
 {
     const uint8_t *bytes;
     size_t got;
     gc_status status = gc_source_peek(source, MARK_SIZE, &bytes, &got);
     const struct mark *mark = status == GC_OK ? recognise(bytes, got) : NULL;
 
-    if (mark)
+    if (mark == &marks[SALTED] && enc->cipher->mode == GC_MODE_NONE)
+        gc_warn("%s is encrypted, but no cipher is named, so it is only copied", source->name);
+    else if (mark == &marks[AGE] || (mark && enc->cipher->mode != GC_MODE_NONE))
         gc_warn("%s %s", source->name, mark->advice);
     return status;
 }
@@ -56,7 +62,7 @@ static void advise_on_header(const struct gc_enc_settings *settings, struct gc_s
     const struct mark *mark = recognise(bytes, got);
     if (mark)
         gc_hint("%s %s", source->name, mark->advice);
-    else if (!settings->base64 && memmem(bytes, got, "U2FsdGVk", MARK_SIZE))
+    else if (!settings->base64 && memmem(bytes, got, marks[BASE64].start, MARK_SIZE))
         gc_hint("%s holds base64: add -a", source->name);
     else if (!settings->zlib && got >= 2 && bytes[0] == 0x78 && bytes[1] == 0x9c)
         gc_hint("%s looks compressed: add -z", source->name);
@@ -76,9 +82,9 @@ static bool advise_on_encoding(const struct gc_enc_settings *settings, const str
         return false;
 
     const struct mark *mark = recognise(start, sizeof start);
-    if (mark == &marks[0])
+    if (mark == &marks[SALTED])
         gc_hint("%s is not encoded: leave out %s", file->input.name, settings->zlib ? "-z" : "-a");
-    else if (mark && (strcmp(mark->start, "age-encr") == 0 || strcmp(mark->start, "bufsize=") == 0))
+    else if (mark == &marks[AGE] || mark == &marks[BUFSIZE])
         gc_hint("%s %s", file->input.name, mark->advice);
     else
         return false;
@@ -121,7 +127,7 @@ static void add_flags(struct gc_shell_line *line, const struct gc_enc *enc)
 
     for (size_t i = 0; i < sizeof cipher; i++)
         cipher[i] = (char)tolower((unsigned char)enc->cipher->name[i]);
-    gc_shell_add(line, "-%s", cipher);
+    gc_shell_add(line, "-%.*s", (int)strcspn(cipher, " "), cipher); /* not "(bitsliced)" */
     add_password(line, &settings->session.password);
     for (size_t i = 0; i < GC_COUNT(flags); i++)
         if (flags[i].set)
