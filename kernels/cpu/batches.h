@@ -15,8 +15,10 @@ typedef void gc_batch_function(const void *context, uint8_t *out, const uint8_t 
 /* Vector code leaves copies of keys and S-boxes in its frame, where this one comes to lie next. */
 static __attribute__((noinline, unused)) void gc_wipe_spills(void)
 {
-    uint8_t frame[5 * 1024];
-    gc_wipe(frame, sizeof frame);
+    uint8_t frame[5][1024];
+    for (int i = 0; i < 5;
+         i++) /* for more at once, glibc takes a string instruction that is slower */
+        gc_wipe(frame[i], sizeof *frame);
 }
 
 /* `spare` has room for one batch, and takes what is left over. */
