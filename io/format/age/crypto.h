@@ -1,0 +1,41 @@
+/* libcrypto's primitives, in the shapes that age uses. All calls are thread-safe. */
+#ifndef GC_AGE_CRYPTO_H
+#define GC_AGE_CRYPTO_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "kernels/status.h"
+
+enum {
+    GC_AGE_FILE_KEY_SIZE = 16,
+    GC_AGE_WRAPPED_SIZE = 32, /* the file key and its tag */
+    GC_AGE_KEY_SIZE = 32,     /* of every other key, and of X25519's points and scalars */
+};
+
+GC_CHECKED gc_status gc_age_random(uint8_t *bytes, size_t size);
+
+/* HKDF-SHA-256. */
+GC_CHECKED gc_status gc_age_hkdf(uint8_t key[GC_AGE_KEY_SIZE], const void *secret,
+                                 size_t secret_size, const void *salt, size_t salt_size,
+                                 const char *info);
+
+/* ChaCha20-Poly1305 under a key that is used once. Another key gives GC_ERR_NO_KEY. */
+GC_CHECKED gc_status gc_age_wrap(uint8_t wrapped[GC_AGE_WRAPPED_SIZE],
+                                 const uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
+                                 const uint8_t key[GC_AGE_KEY_SIZE]);
+GC_CHECKED gc_status gc_age_unwrap(uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
+                                   const uint8_t wrapped[GC_AGE_WRAPPED_SIZE],
+                                   const uint8_t key[GC_AGE_KEY_SIZE]);
+
+/* X25519. `product` may be `point`. A product of zero is GC_ERR_FORMAT. */
+GC_CHECKED gc_status gc_age_multiply(uint8_t product[GC_AGE_KEY_SIZE],
+                                     const uint8_t scalar[GC_AGE_KEY_SIZE],
+                                     const uint8_t point[GC_AGE_KEY_SIZE]);
+GC_CHECKED gc_status gc_age_multiply_base(uint8_t product[GC_AGE_KEY_SIZE],
+                                          const uint8_t scalar[GC_AGE_KEY_SIZE]);
+
+/* Refuses a point of low order, which would make every shared secret zero. */
+GC_CHECKED gc_status gc_age_check_point(const uint8_t point[GC_AGE_KEY_SIZE]);
+
+#endif

@@ -1,0 +1,214 @@
+#include "io/format/age/envelope.h"
+
+#include <openssl/crypto.h>
+#include <openssl/evp.h>
+#include <openssl/hmac.h>
+#include <string.h>
+
+#include "io/format/base64.h"
+#include "pinned/secret.h"
+
+enum { MAX_LISTED_TYPES = 8 }; /* at under 60 characters each, they fit the description */
+
+static gc_status compute_mac(uint8_t mac[GC_AGE_MAC_SIZE], const uint8_t *file_key,
+                             const char *text, size_t size)
+{
+    uint8_t key[GC_AGE_KEY_SIZE];
+
+    gc_status status = gc_age_hkdf(key, file_key, GC_AGE_FILE_KEY_SIZE, "", 0, "header");
+    if (status == GC_OK &&
+        !HMAC(EVP_sha256(), key, sizeof key, (const uint8_t *)text, size, mac, NULL))
+        status = gc_fail_libcrypto("HMAC failed");
+    gc_wipe(key, sizeof key);
+    return status;
+}
+
+static gc_status make_payload_key(struct gc_key **payload_key, enum gc_direction direction,
+                                  const uint8_t *file_key, const uint8_t *nonce)
+{
+    const struct gc_cipher *cipher;
+    uint8_t key[GC_AGE_KEY_SIZE];
+
+    gc_status status = gc_cipher_sealed(&cipher);
+    if (status == GC_OK)
+        status =
+            gc_age_hkdf(key, file_key, GC_AGE_FILE_KEY_SIZE, nonce, GC_AGE_NONCE_SIZE, "payload");
+    if (status == GC_OK)
+        status = gc_key_create(payload_key, cipher, direction, key, NULL);
+    gc_wipe(key, sizeof key);
+    return status;
+}
+
+/* A header as it grows. */
+struct draft {
+    FILE *stream;
+    char *text; /* these two hold after a flush */
+    size_t size;
+};
+
+static gc_status flush(struct draft *draft)
+{
+    return fflush(draft->stream) != 0 || ferror(draft->stream) ? gc_fail_memory() : GC_OK;
+}
+
+static gc_status compose(struct draft *draft, const uint8_t *file_key, const uint8_t *nonce,
+                         const struct gc_age_key *recipients)
+{
+    uint8_t mac[GC_AGE_MAC_SIZE];
+    char mac_text[GC_BASE64_TEXT_SIZE(sizeof mac)];
+    gc_status status = GC_OK;
+
+    fputs(GC_AGE_VERSION "\n", draft->stream);
+    for (const struct gc_age_key *key = recipients; key && status == GC_OK; key = key->next)
+        status = key->scheme->wrap(draft->stream, file_key, key);
+    fputs("---", draft->stream);
+    if (status == GC_OK)
+        status = flush(draft);
+    if (status == GC_OK)
+        status = compute_mac(mac, file_key, draft->text, draft->size);
+    if (status != GC_OK)
+        return status;
+
+    gc_base64_encode(mac_text, mac, sizeof mac, GC_BASE64_UNPADDED);
+    fprintf(draft->stream, " %s\n", mac_text);
+    fwrite(nonce, 1, GC_AGE_NONCE_SIZE, draft->stream);
+    return flush(draft);
+}
+
+gc_status gc_age_seal(struct gc_key **payload_key, uint8_t **header, size_t *header_size,
+                      const struct gc_age_key *recipients)
+{
+    uint8_t file_key[GC_AGE_FILE_KEY_SIZE], nonce[GC_AGE_NONCE_SIZE];
+    struct draft draft = {0};
+
+    *header = NULL;
+    draft.stream = open_memstream(&draft.text, &draft.size);
+    if (!draft.stream)
+        return gc_fail_memory();
+    gc_status status = gc_age_random(file_key, sizeof file_key);
+    if (status == GC_OK)
+        status = gc_age_random(nonce, sizeof nonce);
+    if (status == GC_OK)
+        status = compose(&draft, file_key, nonce, recipients);
+    if (status == GC_OK)
+        status = make_payload_key(payload_key, GC_ENCRYPT, file_key, nonce);
+    gc_wipe(file_key, sizeof file_key);
+    if ((fclose(draft.stream) != 0 || !draft.text) && status == GC_OK)
+        status = gc_fail_memory();
+    *header = (uint8_t *)draft.text;
+    *header_size = draft.size;
+    return status;
+}
+
+static gc_status blame_stanza(gc_status status, const struct gc_age_header *header, size_t index)
+{
+    return gc_fail(status, "%s: stanza %zu (%s): %s", header->name, index + 1,
+                   header->stanzas[index].type, gc_failure());
+}
+
+gc_status gc_age_check(const struct gc_age_header *header, const struct gc_age_scheme *scheme)
+{
+    for (size_t i = 0; i < header->stanza_count; i++) {
+        if (strcmp(header->stanzas[i].type, scheme->type) != 0)
+            continue;
+        gc_status status = gc_age_scheme_check(scheme, &header->stanzas[i]);
+        if (status != GC_OK)
+            return blame_stanza(status, header, i);
+    }
+    return GC_OK;
+}
+
+static gc_status try_identity(uint8_t *file_key, const struct gc_age_header *header,
+                              const struct gc_age_key *identity)
+{
+    gc_status status = gc_age_check(header, identity->scheme);
+    if (status != GC_OK)
+        return status;
+
+    for (size_t i = 0; i < header->stanza_count; i++) {
+        if (strcmp(header->stanzas[i].type, identity->scheme->type) != 0)
+            continue;
+        status = identity->scheme->unwrap(file_key, &header->stanzas[i], identity);
+        if (status != GC_ERR_NO_KEY)
+            return status == GC_OK ? GC_OK : blame_stanza(status, header, i);
+    }
+    return GC_ERR_NO_KEY;
+}
+
+static gc_status verify_mac(const struct gc_age_header *header, const uint8_t *file_key)
+{
+    uint8_t mac[GC_AGE_MAC_SIZE];
+
+    gc_status status = compute_mac(mac, file_key, header->text, header->covered_size);
+    if (status == GC_OK && CRYPTO_memcmp(mac, header->mac, sizeof mac) != 0)
+        return gc_fail(GC_ERR_AUTH, "%s: the header failed authentication", header->name);
+    return status;
+}
+
+static gc_status fail_unmatched(const struct gc_age_header *header)
+{
+    char types[GC_AGE_DESCRIPTION_SIZE];
+
+    if (gc_age_header_has_passphrase(header))
+        return gc_fail(GC_ERR_NO_KEY, "%s: wrong passphrase", header->name);
+    bool foreign = gc_age_describe(types, header);
+    return gc_fail(
+        GC_ERR_NO_KEY, "%s: no key given fits; it is sealed to %s%s", header->name, types,
+        foreign ? "; for an unsupported type, use age itself, with any plugin it needs" : "");
+}
+
+gc_status gc_age_open(struct gc_key **payload_key, const struct gc_age_header *header,
+                      const struct gc_age_key *identities)
+{
+    uint8_t file_key[GC_AGE_FILE_KEY_SIZE];
+    gc_status status = GC_ERR_NO_KEY;
+
+    for (const struct gc_age_key *key = identities; key && status == GC_ERR_NO_KEY; key = key->next)
+        status = try_identity(file_key, header, key);
+    if (status == GC_OK)
+        status = verify_mac(header, file_key);
+    if (status == GC_OK)
+        status = make_payload_key(payload_key, GC_DECRYPT, file_key, header->nonce);
+    gc_wipe(file_key, sizeof file_key);
+    return status == GC_ERR_NO_KEY ? fail_unmatched(header) : status;
+}
+
+bool gc_age_has_known_stanza(const struct gc_age_header *header)
+{
+    for (size_t i = 0; i < header->stanza_count; i++)
+        if (gc_age_scheme_find(header->stanzas[i].type))
+            return true;
+    return false;
+}
+
+static size_t count_type(const struct gc_age_stanza *stanzas, size_t count, const char *type)
+{
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        found += strcmp(stanzas[i].type, type) == 0;
+    return found;
+}
+
+bool gc_age_describe(char text[GC_AGE_DESCRIPTION_SIZE], const struct gc_age_header *header)
+{
+    const char *end = text + GC_AGE_DESCRIPTION_SIZE;
+    bool foreign = false;
+
+    for (size_t i = 0, listed = 0; i < header->stanza_count; i++) {
+        const char *type = header->stanzas[i].type;
+        if (count_type(header->stanzas, i, type) > 0)
+            continue;
+        if (listed++ == MAX_LISTED_TYPES) {
+            snprintf(text, (size_t)(end - text), " and more");
+            break;
+        }
+        bool ours = gc_age_scheme_find(type);
+        text += snprintf(text, (size_t)(end - text), "%s%s%.32s", i ? ", " : "",
+                         ours ? "" : "unsupported ", type);
+        size_t count = count_type(header->stanzas, header->stanza_count, type);
+        if (count > 1)
+            text += snprintf(text, (size_t)(end - text), " (%zu)", count);
+        foreign |= !ours;
+    }
+    return foreign;
+}

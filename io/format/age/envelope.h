@@ -1,0 +1,33 @@
+/*
+ * The file key's way through a header. Each call yields the key of the payload, which
+ * gc_transfer_run() then takes through the rest of the file. All are thread-safe.
+ */
+#ifndef GC_AGE_ENVELOPE_H
+#define GC_AGE_ENVELOPE_H
+
+#include "io/format/age/key.h"
+#include "kernels/key.h"
+
+/*
+ * Makes all that comes before the first chunk, in memory that the caller frees whatever the result.
+ * A passphrase must be the only recipient.
+ */
+GC_CHECKED gc_status gc_age_seal(struct gc_key **payload_key, uint8_t **header, size_t *header_size,
+                                 const struct gc_age_key *recipients);
+
+/* Tries each identity, and verifies the MAC. GC_ERR_NO_KEY says whom the file is sealed to. */
+GC_CHECKED gc_status gc_age_open(struct gc_key **payload_key, const struct gc_age_header *header,
+                                 const struct gc_age_key *identities);
+
+/* Refuses a header with a stanza of this scheme that no key could open. */
+GC_CHECKED gc_status gc_age_check(const struct gc_age_header *header,
+                                  const struct gc_age_scheme *scheme);
+
+/* Whether some key of ours could open it. */
+bool gc_age_has_known_stanza(const struct gc_age_header *header);
+
+/* Lists the types of the stanzas, as "X25519 (2), ssh-rsa". Returns whether some are not ours. */
+enum { GC_AGE_DESCRIPTION_SIZE = 512 };
+bool gc_age_describe(char text[GC_AGE_DESCRIPTION_SIZE], const struct gc_age_header *header);
+
+#endif

@@ -1,0 +1,251 @@
+#include "io/format/age/header.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/format/armor.h"
+#include "io/format/base64.h"
+#include "kernels/cipher.h"
+#include "kernels/numbers.h"
+
+enum { FIRST_LOOK = 1024 }; /* enough for most headers */
+
+/* Cuts up the header's own copy of its text, in which every line ends in LF. */
+struct parser {
+    char *rest;
+    size_t line_number;
+    uint8_t *free_body_space;
+};
+
+static char *next_line(struct parser *parser)
+{
+    parser->line_number++;
+    return strsep(&parser->rest, "\n");
+}
+
+static bool is_word(const char *word)
+{
+    for (const char *c = word; *c; c++)
+        if (*c < '!' || *c > '~')
+            return false;
+    return *word != '\0';
+}
+
+static gc_status parse_words(struct gc_age_stanza *stanza, char *words)
+{
+    for (char *word; (word = strsep(&words, " "));) {
+        if (!is_word(word))
+            return gc_fail(GC_ERR_FORMAT, "a stanza has an empty or unprintable word");
+        if (!stanza->type)
+            stanza->type = word;
+        else if (stanza->argument_count++ < GC_COUNT(stanza->arguments))
+            stanza->arguments[stanza->argument_count - 1] = word;
+    }
+    return GC_OK;
+}
+
+/* It cannot run out of lines, since the last, with the MAC, is not base64. */
+static gc_status parse_body(struct gc_age_stanza *stanza, struct parser *parser)
+{
+    size_t size;
+
+    stanza->body = parser->free_body_space;
+    do {
+        const char *line = next_line(parser);
+        if (*line == '-')
+            return gc_fail(GC_ERR_FORMAT, "a stanza's body does not end with a short line");
+        if (!gc_base64_decode(parser->free_body_space, GC_BASE64_LINE_BYTES, &size, line,
+                              strlen(line), GC_BASE64_UNPADDED))
+            return gc_fail(GC_ERR_FORMAT, "a stanza's body is not canonical base64 in 64 columns");
+        parser->free_body_space += size;
+        stanza->body_size += size;
+    } while (size == GC_BASE64_LINE_BYTES);
+    return GC_OK;
+}
+
+static gc_status parse_lines(struct gc_age_header *header, struct parser *parser)
+{
+    char *line;
+
+    next_line(parser); /* the version */
+    while (strncmp(line = next_line(parser), "-> ", 3) == 0) {
+        if (header->stanza_count == GC_AGE_MAX_STANZAS)
+            return gc_fail(GC_ERR_FORMAT, "more stanzas than the limit of %d", GC_AGE_MAX_STANZAS);
+        struct gc_age_stanza *stanza = &header->stanzas[header->stanza_count++];
+        *stanza = (struct gc_age_stanza){0};
+        gc_status status = parse_words(stanza, line + 3);
+        if (status == GC_OK)
+            status = parse_body(stanza, parser);
+        if (status != GC_OK)
+            return status;
+    }
+    if (strncmp(line, "--- ", 4) != 0)
+        return gc_fail(GC_ERR_FORMAT, "neither a stanza nor the MAC");
+    if (!gc_age_decode(header->mac, sizeof header->mac, line + 4))
+        return gc_fail(GC_ERR_FORMAT, "the MAC is not the canonical base64 of 32 bytes");
+    if (header->stanza_count == 0)
+        return gc_fail(GC_ERR_FORMAT, "no stanza comes before the MAC");
+    header->covered_size = (size_t)(line - header->words) + strlen("---");
+    return GC_OK;
+}
+
+static gc_status parse(struct gc_age_header *header, const char *text, size_t size)
+{
+    if (memchr(text, '\0', size))
+        return gc_fail(GC_ERR_FORMAT, "%s: bad header: it holds a zero byte", header->name);
+
+    header->text = strndup(text, size);
+    header->words = strndup(text, size);
+    header->bodies = malloc(size + GC_BASE64_LINE_BYTES);
+    header->stanzas = malloc(GC_AGE_MAX_STANZAS * sizeof *header->stanzas);
+    if (!header->text || !header->words || !header->bodies || !header->stanzas)
+        return gc_fail_memory();
+
+    struct parser parser = {.rest = header->words, .free_body_space = header->bodies};
+    gc_status status = parse_lines(header, &parser);
+    if (status != GC_OK)
+        return gc_fail(status, "%s: bad header, line %zu: %s", header->name, parser.line_number,
+                       gc_failure());
+    if (header->stanza_count > 1 && gc_age_header_has_passphrase(header))
+        return gc_fail(GC_ERR_FORMAT, "%s: bad header: an scrypt stanza must be the only one",
+                       header->name);
+    return GC_OK;
+}
+
+static gc_status comes_next(struct gc_source *source, const char *text, bool *found)
+{
+    const uint8_t *bytes;
+    size_t got;
+    gc_status status = gc_source_peek(source, strlen(text), &bytes, &got);
+
+    *found = status == GC_OK && got == strlen(text) && memcmp(bytes, text, got) == 0;
+    return status;
+}
+
+static gc_status check_version(struct gc_source *source)
+{
+    static const struct {
+        const char *start, *problem;
+    } cases[] = {
+        {GC_AGE_VERSION "\n", NULL},
+        {GC_AGE_VERSION "\r", "its line ends were converted, as by a transfer in text mode"},
+        {GC_AGE_INTRO, "the header is cut short, or its version of age is not v1"},
+    };
+
+    for (size_t i = 0; i < GC_COUNT(cases); i++) {
+        bool found;
+        gc_status status = comes_next(source, cases[i].start, &found);
+        if (status != GC_OK || (found && !cases[i].problem))
+            return status;
+        if (found)
+            return gc_fail(GC_ERR_FORMAT, "%s: %s", source->name, cases[i].problem);
+    }
+    return gc_fail(GC_ERR_FORMAT, "%s: not an age file", source->name);
+}
+
+/* Shows everything up to the end of the MAC's line, which alone may start with three dashes. */
+static gc_status peek_header(struct gc_source *source, const uint8_t **bytes, size_t *size)
+{
+    for (size_t wanted = FIRST_LOOK, got; wanted <= GC_AGE_MAX_HEADER_SIZE; wanted *= 2) {
+        gc_status status = gc_source_peek(source, wanted, bytes, &got);
+        if (status != GC_OK)
+            return status;
+        const uint8_t *mac = memmem(*bytes, got, "\n---", 4);
+        const uint8_t *end = mac ? memchr(mac + 1, '\n', got - (size_t)(mac + 1 - *bytes)) : NULL;
+        if (end) {
+            *size = (size_t)(end + 1 - *bytes);
+            return GC_OK;
+        }
+        if (got < wanted)
+            return gc_fail(GC_ERR_FORMAT, "%s: the header has no end: it is cut short or damaged",
+                           source->name);
+    }
+    return gc_fail(GC_ERR_FORMAT, "%s: the header has no end within the limit of %d MiB",
+                   source->name, GC_AGE_MAX_HEADER_SIZE >> 20);
+}
+
+static gc_status read_binary(struct gc_age_header *header, struct gc_source *source)
+{
+    const uint8_t *bytes;
+    size_t size;
+
+    gc_status status = check_version(source);
+    if (status == GC_OK)
+        status = peek_header(source, &bytes, &size);
+    if (status == GC_OK)
+        status = parse(header, (const char *)bytes, size);
+    if (status != GC_OK)
+        return status;
+    gc_source_skip(source, size);
+
+    status = gc_source_read(source, header->nonce, sizeof header->nonce, &size);
+    if (status == GC_OK && size < sizeof header->nonce)
+        return gc_fail(GC_ERR_FORMAT, "%s: the file is cut short after its header", source->name);
+    return status;
+}
+
+gc_status gc_age_detect(struct gc_source *source, bool *found)
+{
+    gc_status status = comes_next(source, GC_AGE_INTRO, found);
+    return status != GC_OK || *found ? status : gc_armor_detect(source, found);
+}
+
+gc_status gc_age_header_read(struct gc_age_header *header, struct gc_source **top)
+{
+    bool armored;
+
+    *header = (struct gc_age_header){.name = (*top)->name};
+    gc_status status = gc_armor_detect(*top, &armored);
+    if (status == GC_OK && armored)
+        status = gc_armor_push_decoder(top);
+    return status == GC_OK ? read_binary(header, *top) : status;
+}
+
+void gc_age_header_release(struct gc_age_header *header)
+{
+    free(header->text);
+    free(header->stanzas);
+    free(header->words);
+    free(header->bodies);
+    *header = (struct gc_age_header){0};
+}
+
+bool gc_age_header_has_passphrase(const struct gc_age_header *header)
+{
+    for (size_t i = 0; i < header->stanza_count; i++)
+        if (strcmp(header->stanzas[i].type, "scrypt") == 0)
+            return true;
+    return false;
+}
+
+void gc_age_stanza_print(FILE *text, const struct gc_age_stanza *stanza)
+{
+    fprintf(text, "-> %s", stanza->type);
+    for (size_t i = 0; i < stanza->argument_count; i++)
+        fprintf(text, " %s", stanza->arguments[i]);
+    fputc('\n', text);
+
+    /* The last line is short, even if that makes it empty. */
+    for (size_t at = 0; at <= stanza->body_size; at += GC_BASE64_LINE_BYTES) {
+        char line[GC_BASE64_TEXT_SIZE(GC_BASE64_LINE_BYTES)];
+        size_t size = gc_min(stanza->body_size - at, GC_BASE64_LINE_BYTES);
+        gc_base64_encode(line, stanza->body + at, size, GC_BASE64_UNPADDED);
+        fprintf(text, "%s\n", line);
+    }
+}
+
+bool gc_age_decode(uint8_t *bytes, size_t size, const char *text)
+{
+    size_t got;
+    return gc_base64_decode(bytes, size, &got, text, strlen(text), GC_BASE64_UNPADDED) &&
+           got == size;
+}
+
+bool gc_age_plaintext_size(uint64_t *size, uint64_t chunks_size)
+{
+    uint64_t chunks = gc_units(chunks_size, GC_SEALED_CHUNK_SIZE + GC_SEALED_TAG_SIZE);
+    if (chunks_size < GC_SEALED_TAG_SIZE)
+        return false;
+    *size = chunks_size - chunks * GC_SEALED_TAG_SIZE;
+    return chunks == 1 || *size > (chunks - 1) * GC_SEALED_CHUNK_SIZE;
+}

@@ -1,0 +1,78 @@
+/*
+ * Recipients, which wrap a file key in a stanza, and identities, which unwrap it too. A key does
+ * not change once it is made, so many threads may use it at once.
+ */
+#ifndef GC_AGE_KEY_H
+#define GC_AGE_KEY_H
+
+#include <openssl/types.h>
+
+#include "io/format/age/bech32.h"
+#include "io/format/age/crypto.h"
+#include "io/format/age/header.h"
+
+#define GC_AGE_RECIPIENT_PREFIX "age"
+#define GC_AGE_IDENTITY_PREFIX "AGE-SECRET-KEY-"
+
+enum {
+    GC_AGE_IDENTITY_TEXT_SIZE = GC_BECH32_TEXT_SIZE(GC_AGE_IDENTITY_PREFIX, GC_AGE_KEY_SIZE),
+
+    /* scrypt takes 2^cost KiB of memory. */
+    GC_AGE_SCRYPT_COST = 18,
+    GC_AGE_MAX_SCRYPT_COST = 22,
+    GC_AGE_SCRYPT_BUDGET_KIB = 1 << 20, /* for all threads together; a costlier one runs alone */
+};
+
+enum gc_age_role { GC_AGE_RECIPIENT, GC_AGE_IDENTITY };
+
+/* Lives in secret memory. Each scheme fills the fields that it needs. */
+struct gc_age_key {
+    const struct gc_age_scheme *scheme;
+    struct gc_age_key *next;
+    char *recipient; /* as people write it; NULL for a passphrase */
+
+    uint8_t point[GC_AGE_KEY_SIZE], scalar[GC_AGE_KEY_SIZE];
+    char tag[sizeof "AAAAAA=="]; /* by which a stanza names an SSH key */
+    bool tweaked;
+    uint8_t tweak[GC_AGE_KEY_SIZE];
+    EVP_PKEY *rsa;
+    size_t passphrase_size;
+    char passphrase[];
+};
+
+/* A type of stanza. */
+struct gc_age_scheme {
+    const char *type;
+    size_t argument_count;
+    size_t body_size;                                       /* 0 if it depends on the key */
+    gc_status (*check)(const struct gc_age_stanza *stanza); /* its arguments; may be NULL */
+    gc_status (*wrap)(FILE *text, const uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
+                      const struct gc_age_key *recipient);
+    /* Gets checked stanzas. GC_ERR_NO_KEY, which needs no text: this one is for another key. */
+    gc_status (*unwrap)(uint8_t file_key[GC_AGE_FILE_KEY_SIZE], const struct gc_age_stanza *stanza,
+                        const struct gc_age_key *identity);
+};
+
+extern const struct gc_age_scheme gc_age_x25519, gc_age_scrypt, gc_age_ssh_ed25519, gc_age_ssh_rsa;
+
+/* NULL if the type is not one of those. */
+const struct gc_age_scheme *gc_age_scheme_find(const char *type);
+
+/* Refuses a stanza of this scheme that is malformed or too costly, whatever the key. */
+GC_CHECKED gc_status gc_age_scheme_check(const struct gc_age_scheme *scheme,
+                                         const struct gc_age_stanza *stanza);
+
+/* Each of these makes *key, which the caller frees whatever the result. */
+GC_CHECKED gc_status gc_age_key_from_bech32(struct gc_age_key **key, const char *text,
+                                            enum gc_age_role role);
+GC_CHECKED gc_status gc_age_key_from_ssh(struct gc_age_key **key, EVP_PKEY *pair,
+                                         enum gc_age_role role);
+GC_CHECKED gc_status gc_age_key_from_passphrase(struct gc_age_key **key, const char *passphrase,
+                                                size_t size);
+GC_CHECKED gc_status gc_age_key_generate(struct gc_age_key **key,
+                                         char identity[GC_AGE_IDENTITY_TEXT_SIZE]);
+
+/* Frees the key and those that follow it. NULL is harmless. */
+void gc_age_keys_free(struct gc_age_key *keys);
+
+#endif

@@ -1,0 +1,190 @@
+#include "io/format/age/key_text.h"
+
+#include <openssl/evp.h>
+#include <string.h>
+#include <strings.h>
+
+#include "io/format/age/ssh.h"
+
+#define BLANKS " \t"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define USE_AGE ", which gpucrypt cannot use: use age itself, or a key from gpucrypt keygen"
+
+/* Keys that we know by their start, and do not take. A NULL start ends a table. */
+struct refusal {
+    const char *start;
+    gc_status status;
+    const char *reason;
+};
+
+static const struct refusal refused_recipients[] = {
+    {"age1pq1", GC_ERR_UNSUPPORTED, "it is a post-quantum recipient" USE_AGE},
+    {"---- BEGIN SSH2", GC_ERR_FORMAT, "it is an RFC 4716 key: convert it with ssh-keygen -i -f"},
+    {GC_PEM_BEGIN, GC_ERR_FORMAT,
+     "it is a PEM public key: convert it with ssh-keygen -i -m PKCS8 -f"},
+    {"github:", GC_ERR_FORMAT, "gpucrypt fetches no keys: save them in a file, for -R"},
+    {0},
+};
+
+static const struct refusal refused_identities[] = {
+    {"AGE-PLUGIN-", GC_ERR_UNSUPPORTED, "it is a plugin's identity" USE_AGE},
+    {GC_AGE_IDENTITY_PREFIX "PQ-", GC_ERR_UNSUPPORTED, "it is a post-quantum identity" USE_AGE},
+    {"PuTTY-User-Key-File", GC_ERR_FORMAT,
+     "it is a PuTTY key: export it for OpenSSH with puttygen"},
+    {0},
+};
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static gc_status check_refusals(const struct refusal *refusal, const char *entry)
+{
+    for (; refusal->start; refusal++)
+        if (starts_with(entry, refusal->start))
+            return gc_fail(refusal->status, "%s", refusal->reason);
+    return GC_OK;
+}
+
+gc_status gc_age_text_tidy(char *text, size_t size)
+{
+    char *out = text;
+
+    text[size] = '\0';
+    if (strlen(text) != size)
+        return gc_fail(GC_ERR_FORMAT, "it is binary or UTF-16; a key file must be saved as UTF-8");
+    for (const char *line = text; *line;) {
+        if (starts_with(line, BYTE_ORDER_MARK)) /* on any line, since files get joined */
+            line += strlen(BYTE_ORDER_MARK);
+        line += strspn(line, BLANKS);
+        size_t length = strcspn(line, "\r\n");
+        const char *end = line + length;
+        const char *next = end + (starts_with(end, "\r\n") ? 2 : *end != '\0');
+        bool ended = next != end;
+
+        while (length > 0 && strchr(BLANKS, line[length - 1]))
+            length--;
+        memmove(out, line, length);
+        out += length;
+        if (ended)
+            *out++ = '\n';
+        line = next;
+    }
+    *out = '\0';
+    return GC_OK;
+}
+
+static char *next_line(struct gc_age_text *text)
+{
+    text->lines_read++;
+    return strsep(&text->rest, "\n");
+}
+
+char *gc_age_text_next(struct gc_age_text *text)
+{
+    char *entry;
+
+    do
+        entry = next_line(text);
+    while (entry && (*entry == '\0' || *entry == '#'));
+    text->line_number = text->lines_read;
+
+    if (entry && starts_with(entry, GC_PEM_BEGIN))
+        for (const char *line = entry; text->rest && !starts_with(line, GC_PEM_END);) {
+            text->rest[-1] = '\n';
+            line = next_line(text);
+        }
+    return entry;
+}
+
+bool gc_age_is_native_recipient(const char *entry)
+{
+    return strncasecmp(entry, GC_AGE_RECIPIENT_PREFIX "1", strlen(GC_AGE_RECIPIENT_PREFIX "1")) ==
+           0;
+}
+
+bool gc_age_holds_identity(const char *text)
+{
+    return strstr(text, GC_AGE_IDENTITY_PREFIX) || strstr(text, "PRIVATE KEY-----");
+}
+
+/* Only a comment may follow a key, so that a second one on its line is not lost in silence. */
+static gc_status cut_comment(char *entry)
+{
+    char *end = entry + strcspn(entry, BLANKS);
+    if (*end && end[strspn(end, BLANKS)] != '#')
+        return gc_fail(GC_ERR_FORMAT, "a key must be one word, alone on its line");
+    *end = '\0';
+    return GC_OK;
+}
+
+/* A plugin's name and another '1' follow the prefix. A typing slip can give the same, but no more.
+ */
+static bool is_plugin_recipient(const char *entry)
+{
+    size_t usual_length = GC_BECH32_TEXT_SIZE(GC_AGE_RECIPIENT_PREFIX, GC_AGE_KEY_SIZE) - 1;
+    return strchr(entry, '1') != strrchr(entry, '1') && strlen(entry) != usual_length;
+}
+
+static gc_status parse_native(struct gc_age_key **key, char *entry, enum gc_age_role role)
+{
+    gc_status status = cut_comment(entry);
+    if (status != GC_OK)
+        return status;
+    if (role == GC_AGE_RECIPIENT && is_plugin_recipient(entry))
+        return gc_fail(GC_ERR_UNSUPPORTED, "it is a plugin's recipient" USE_AGE);
+    return gc_age_key_from_bech32(key, entry, role);
+}
+
+gc_status gc_age_parse_recipient(struct gc_age_key **key, char *entry)
+{
+    *key = NULL;
+    if (gc_age_holds_identity(entry))
+        return gc_fail(GC_ERR_FORMAT,
+                       "it is a secret key; gpucrypt keygen -y prints its recipient");
+    gc_status status = check_refusals(refused_recipients, entry);
+    if (status != GC_OK)
+        return status;
+    if (gc_age_is_native_recipient(entry))
+        return parse_native(key, entry, GC_AGE_RECIPIENT);
+
+    EVP_PKEY *pair;
+    status = gc_ssh_parse_public(&pair, entry);
+    if (status == GC_OK)
+        status = gc_age_key_from_ssh(key, pair, GC_AGE_RECIPIENT);
+    EVP_PKEY_free(pair);
+    if (status == GC_ERR_ARGUMENT)
+        return gc_fail(status, "it is neither an age1... recipient nor an SSH public key");
+    return status;
+}
+
+static bool is_public(const char *entry)
+{
+    return gc_age_is_native_recipient(entry) || starts_with(entry, "ssh-") ||
+           strstr(entry, "PUBLIC KEY-----");
+}
+
+gc_status gc_age_parse_identity(struct gc_age_key **key, char *entry,
+                                const struct gc_age_key *passphrase)
+{
+    *key = NULL;
+    if (is_public(entry))
+        return gc_fail(GC_ERR_FORMAT, "it is a public key; give the private key that goes with it");
+    gc_status status = check_refusals(refused_identities, entry);
+    if (status != GC_OK)
+        return status;
+    if (strncasecmp(entry, GC_AGE_IDENTITY_PREFIX, strlen(GC_AGE_IDENTITY_PREFIX)) == 0)
+        return parse_native(key, entry, GC_AGE_IDENTITY);
+    if (!starts_with(entry, GC_PEM_BEGIN))
+        return gc_fail(GC_ERR_FORMAT,
+                       "it is neither an age identity nor an SSH or PEM private key");
+
+    EVP_PKEY *pair;
+    status = gc_ssh_parse_private(&pair, entry, passphrase ? passphrase->passphrase : NULL,
+                                  passphrase ? passphrase->passphrase_size : 0);
+    if (status == GC_OK)
+        status = gc_age_key_from_ssh(key, pair, GC_AGE_IDENTITY);
+    EVP_PKEY_free(pair);
+    return status;
+}

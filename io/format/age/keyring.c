@@ -1,0 +1,308 @@
+#include "io/format/age/keyring.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/format/age/key_text.h"
+#include "kernels/engine.h"
+#include "pinned/secret.h"
+
+/* Identities under a passphrase: an age file that holds a key file, or a PEM block. */
+struct locked {
+    struct locked *next;
+    const char *name;
+    struct gc_age_header header; /* zeroed for PEM */
+    char *bytes;                 /* the chunks, or the block */
+    size_t size;
+
+    struct gc_age_keyring *inside; /* set by the one attempt to unlock it */
+    struct gc_outcome attempt;
+};
+
+struct gc_age_keyring {
+    enum gc_age_role role;
+    struct gc_age_user user;
+    struct gc_age_key *keys, **keys_end;
+    struct locked *locked, **locked_end;
+    size_t count; /* of both */
+};
+
+/* There is one user to ask, whatever the keyring. */
+static pthread_mutex_t unlocking = PTHREAD_MUTEX_INITIALIZER;
+
+gc_status gc_age_keyring_create(struct gc_age_keyring **ring, enum gc_age_role role,
+                                struct gc_age_user user)
+{
+    struct gc_age_keyring *made = *ring = calloc(1, sizeof *made);
+    if (!made)
+        return gc_fail_memory();
+    made->role = role;
+    made->user = user;
+    made->keys_end = &made->keys;
+    made->locked_end = &made->locked;
+    return GC_OK;
+}
+
+void gc_age_keyring_destroy(struct gc_age_keyring *ring)
+{
+    if (!ring)
+        return;
+    for (struct locked *locked = ring->locked, *next; locked; locked = next) {
+        next = locked->next;
+        gc_age_keyring_destroy(locked->inside);
+        gc_age_header_release(&locked->header);
+        free(locked->bytes);
+        free(locked);
+    }
+    gc_age_keys_free(ring->keys);
+    free(ring);
+}
+
+const struct gc_age_key *gc_age_keyring_keys(const struct gc_age_keyring *ring)
+{
+    return ring->keys;
+}
+
+static struct locked *add_locked(struct gc_age_keyring *ring, const char *name)
+{
+    struct locked *locked = *ring->locked_end = calloc(1, sizeof *locked);
+    if (locked) {
+        locked->name = name;
+        ring->locked_end = &locked->next;
+        ring->count++;
+    }
+    return locked;
+}
+
+static gc_status add_entry(struct gc_age_keyring *ring, char *entry,
+                           const struct gc_age_key *passphrase)
+{
+    if (ring->count >= GC_AGE_MAX_KEYS)
+        return gc_fail(GC_ERR_ARGUMENT, "more keys than the limit of %d", GC_AGE_MAX_KEYS);
+
+    struct gc_age_key *key;
+    gc_status status = ring->role == GC_AGE_RECIPIENT
+                           ? gc_age_parse_recipient(&key, entry)
+                           : gc_age_parse_identity(&key, entry, passphrase);
+    if (status != GC_OK) {
+        gc_age_keys_free(key);
+        return status;
+    }
+    *ring->keys_end = key;
+    ring->keys_end = &key->next;
+    ring->count++;
+    return GC_OK;
+}
+
+static gc_status add_locked_pem(struct gc_age_keyring *ring, const char *entry, const char *name)
+{
+    struct locked *locked = add_locked(ring, name);
+    if (locked)
+        locked->bytes = strdup(entry);
+    return locked && locked->bytes ? GC_OK : gc_fail_memory();
+}
+
+/*
+ * A list of SSH keys often has some that no age can use, and a spare identity does no harm. But age
+ * would seal to a plugin's recipient, so to go on without it would lock its owner out.
+ */
+static bool may_skip(const struct gc_age_keyring *ring, const char *entry)
+{
+    return ring->role == GC_AGE_IDENTITY || !gc_age_is_native_recipient(entry);
+}
+
+/* `bytes` has room for a NUL. */
+static gc_status add_text(struct gc_age_keyring *ring, char *bytes, size_t size, const char *name)
+{
+    struct gc_age_text text = {.rest = bytes};
+    size_t count_before = ring->count, entries = 0;
+
+    gc_status status = gc_age_text_tidy(bytes, size);
+    if (status != GC_OK)
+        return gc_fail(status, "%s: %s", name, gc_failure());
+    bool one_line = !strchr(bytes, '\n');
+
+    for (char *entry = gc_age_text_next(&text); entry; entries++) {
+        status = add_entry(ring, entry, NULL);
+        if (status == GC_ERR_NO_KEY)
+            status = add_locked_pem(ring, entry, name);
+        if (status != GC_OK && one_line)
+            gc_explain("%s: %s", name, gc_failure());
+        else if (status != GC_OK)
+            gc_explain("%s, line %zu: %s", name, text.line_number, gc_failure());
+
+        bool skippable = status == GC_ERR_UNSUPPORTED && may_skip(ring, entry);
+        entry = gc_age_text_next(&text);
+        if (skippable && (entry || entries > 0))
+            ring->user.warn(ring->user.context, gc_failure());
+        else if (status != GC_OK)
+            return status;
+    }
+    if (ring->count == count_before)
+        return gc_fail(GC_ERR_FORMAT, "%s holds no usable key", name);
+    return GC_OK;
+}
+
+gc_status gc_age_keyring_add(struct gc_age_keyring *ring, const char *text, const char *name)
+{
+    size_t size = strlen(text);
+    char *copy = gc_secret_alloc(size + 1);
+    if (!copy)
+        return gc_fail_memory();
+    memcpy(copy, text, size + 1);
+    gc_status status = add_text(ring, copy, size, name);
+    gc_secret_free(copy);
+    return status;
+}
+
+/* `bytes` has room for one more than the limit. */
+static gc_status read_rest(char *bytes, size_t *size, struct gc_source *source)
+{
+    gc_status status = gc_source_read(source, (uint8_t *)bytes, GC_AGE_MAX_KEY_FILE_SIZE + 1, size);
+    if (status == GC_OK && *size > GC_AGE_MAX_KEY_FILE_SIZE)
+        return gc_fail(GC_ERR_FORMAT, "%s is larger than the limit of %d MiB for a key file",
+                       source->name, GC_AGE_MAX_KEY_FILE_SIZE >> 20);
+    return status;
+}
+
+static gc_status read_sealed(struct gc_age_keyring *ring, struct gc_source **top)
+{
+    if (ring->role == GC_AGE_RECIPIENT)
+        return gc_fail(GC_ERR_FORMAT, "%s is a sealed file, not a list of recipients",
+                       (*top)->name);
+    struct locked *locked = add_locked(ring, (*top)->name);
+    if (!locked || !(locked->bytes = malloc(GC_AGE_MAX_KEY_FILE_SIZE + 1)))
+        return gc_fail_memory();
+
+    gc_status status = gc_age_header_read(&locked->header, top);
+    if (status == GC_OK && !gc_age_header_has_passphrase(&locked->header))
+        status = gc_fail(GC_ERR_FORMAT, "%s is a file sealed to a key, not an identity file",
+                         locked->name);
+    if (status == GC_OK)
+        status = gc_age_check(&locked->header, &gc_age_scrypt);
+    return status == GC_OK ? read_rest(locked->bytes, &locked->size, *top) : status;
+}
+
+gc_status gc_age_keyring_read(struct gc_age_keyring *ring, struct gc_source **top)
+{
+    bool sealed;
+    gc_status status = gc_age_detect(*top, &sealed);
+    if (status != GC_OK)
+        return status;
+    if (sealed)
+        return read_sealed(ring, top);
+
+    size_t size;
+    char *bytes = gc_secret_alloc(GC_AGE_MAX_KEY_FILE_SIZE + 1);
+    if (!bytes)
+        return gc_fail_memory();
+    status = read_rest(bytes, &size, *top);
+    if (status == GC_OK)
+        status = add_text(ring, bytes, size, (*top)->name);
+    gc_secret_free(bytes);
+    return status;
+}
+
+/* On the CPU, whatever the run's back end: an identity has no business on a device. */
+static gc_status decrypt(struct gc_job *job, const struct locked *locked,
+                         const struct gc_age_key *passphrase)
+{
+    struct gc_engine *engine = NULL;
+
+    gc_status status = gc_age_open(&job->key, &locked->header, passphrase);
+    if (status != GC_OK)
+        return status;
+    status = gc_engine_open(&engine, &(struct gc_engine_config){.backend = "cpu", .threads = 1});
+    if (status == GC_OK)
+        status = gc_engine_run(engine, job);
+    if (status != GC_OK)
+        gc_explain("%s: %s", locked->name, gc_failure());
+    gc_key_destroy(job->key);
+    gc_engine_close(engine);
+    return status;
+}
+
+static gc_status unlock_sealed(struct locked *locked, const struct gc_age_key *passphrase)
+{
+    struct gc_job job = {.last = true, .in = (uint8_t *)locked->bytes, .in_size = locked->size};
+
+    job.out = gc_secret_alloc(locked->size + 1);
+    if (!job.out)
+        return gc_fail_memory();
+    gc_status status = decrypt(&job, locked, passphrase);
+    if (status == GC_OK)
+        status = add_text(locked->inside, (char *)job.out, job.out_size, locked->name);
+    gc_secret_free(job.out);
+    return status;
+}
+
+static gc_status unlock_pem(struct locked *locked, const struct gc_age_key *passphrase)
+{
+    gc_status status = add_entry(locked->inside, locked->bytes, passphrase);
+    return status == GC_OK ? GC_OK : gc_fail(status, "%s: %s", locked->name, gc_failure());
+}
+
+static gc_status unlock(struct locked *locked, struct gc_age_user user)
+{
+    struct gc_age_key *passphrase = NULL;
+
+    gc_status status = gc_age_keyring_create(&locked->inside, GC_AGE_IDENTITY, user);
+    if (status == GC_OK)
+        status = user.ask(user.context, locked->name, &passphrase);
+    if (status == GC_OK)
+        status = (locked->header.text ? unlock_sealed : unlock_pem)(locked, passphrase);
+    gc_age_keys_free(passphrase);
+    return status;
+}
+
+static gc_status unlock_once(struct locked *locked, struct gc_age_user user)
+{
+    pthread_mutex_lock(&unlocking);
+    if (!locked->inside)
+        gc_outcome_save(&locked->attempt, unlock(locked, user));
+    gc_status status = gc_outcome_restore(&locked->attempt);
+    pthread_mutex_unlock(&unlocking);
+    return status;
+}
+
+static gc_status walk(struct gc_age_keyring *ring, gc_age_visitor *visit, void *context, bool *done)
+{
+    gc_status status = visit(context, ring->keys, done);
+
+    for (struct locked *locked = ring->locked; locked && status == GC_OK && !*done;
+         locked = locked->next) {
+        status = unlock_once(locked, ring->user);
+        if (status == GC_OK)
+            status = walk(locked->inside, visit, context, done);
+    }
+    return status;
+}
+
+gc_status gc_age_keyring_walk(struct gc_age_keyring *ring, gc_age_visitor *visit, void *context)
+{
+    return walk(ring, visit, context, &(bool){false});
+}
+
+struct search {
+    struct gc_key **payload_key;
+    const struct gc_age_header *header;
+    gc_status status;
+};
+
+static gc_status try_keys(void *context, const struct gc_age_key *keys, bool *done)
+{
+    struct search *search = context;
+
+    search->status = gc_age_open(search->payload_key, search->header, keys);
+    *done = search->status != GC_ERR_NO_KEY || !gc_age_has_known_stanza(search->header);
+    return GC_OK;
+}
+
+gc_status gc_age_keyring_open(struct gc_key **payload_key, const struct gc_age_header *header,
+                              struct gc_age_keyring *ring)
+{
+    struct search search = {.payload_key = payload_key, .header = header};
+    gc_status status = gc_age_keyring_walk(ring, try_keys, &search);
+    return status == GC_OK ? search.status : status;
+}

@@ -1,0 +1,49 @@
+/*
+ * The recipients or the identities of a run. An identity under a passphrase stays locked until the
+ * others have failed. Once it is filled, many threads may use a keyring at once.
+ */
+#ifndef GC_AGE_KEYRING_H
+#define GC_AGE_KEYRING_H
+
+#include "io/format/age/envelope.h"
+
+enum { GC_AGE_MAX_KEYS = GC_AGE_MAX_STANZAS, GC_AGE_MAX_KEY_FILE_SIZE = 1 << 20 };
+
+/* How a keyring reaches the user. */
+struct gc_age_user {
+    /* Makes a key by gc_age_key_from_passphrase(). One thread at a time calls it, once a file. */
+    gc_status (*ask)(void *context, const char *key_file, struct gc_age_key **passphrase);
+    void (*warn)(void *context, const char *text);
+    void *context;
+};
+
+struct gc_age_keyring;
+
+GC_CHECKED gc_status gc_age_keyring_create(struct gc_age_keyring **ring, enum gc_age_role role,
+                                           struct gc_age_user user);
+
+/* NULL is harmless. */
+void gc_age_keyring_destroy(struct gc_age_keyring *ring);
+
+/* Adds the keys of a file. A bad line is reported by its number. The file's name must live on. */
+GC_CHECKED gc_status gc_age_keyring_read(struct gc_age_keyring *ring, struct gc_source **top);
+
+/* The same for a string, which has a `name` for messages. */
+GC_CHECKED gc_status gc_age_keyring_add(struct gc_age_keyring *ring, const char *text,
+                                        const char *name);
+
+/* Those that are under no passphrase, in the order given: for recipients, all. */
+const struct gc_age_key *gc_age_keyring_keys(const struct gc_age_keyring *ring);
+
+/* Shows one list of keys after another, unlocking them as it goes, until a visit fails or is done.
+ */
+typedef gc_status gc_age_visitor(void *context, const struct gc_age_key *keys, bool *done);
+GC_CHECKED gc_status gc_age_keyring_walk(struct gc_age_keyring *ring, gc_age_visitor *visit,
+                                         void *context);
+
+/* As gc_age_open(). */
+GC_CHECKED gc_status gc_age_keyring_open(struct gc_key **payload_key,
+                                         const struct gc_age_header *header,
+                                         struct gc_age_keyring *ring);
+
+#endif

@@ -1,0 +1,29 @@
+/* What the files of the four schemes share. */
+#ifndef GC_AGE_SCHEME_H
+#define GC_AGE_SCHEME_H
+
+#include "io/format/age/key.h"
+#include "io/format/age/ssh.h"
+
+#define GC_AGE_LABEL(type) GC_AGE_VERSION "/" type
+
+GC_CHECKED gc_status gc_age_key_create(struct gc_age_key **key, const struct gc_age_scheme *scheme,
+                                       size_t passphrase_size);
+
+/* X25519's stanza. ssh-ed25519's is the same, but for a tag before the share and a tweak. */
+GC_CHECKED gc_status gc_age_x25519_check(const struct gc_age_stanza *stanza);
+GC_CHECKED gc_status gc_age_x25519_wrap(FILE *text, const uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
+                                        const struct gc_age_key *recipient);
+GC_CHECKED gc_status gc_age_x25519_unwrap(uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
+                                          const struct gc_age_stanza *stanza,
+                                          const struct gc_age_key *identity);
+
+/* Each completes a key for gc_age_key_from_ssh(). */
+GC_CHECKED gc_status gc_age_ssh_ed25519_load(struct gc_age_key *key, EVP_PKEY *pair,
+                                             const struct gc_ssh_blob *blob, enum gc_age_role role);
+GC_CHECKED gc_status gc_age_ssh_rsa_load(struct gc_age_key *key, EVP_PKEY *pair,
+                                         enum gc_age_role role);
+
+#define gc_age_fail_tagged() gc_fail(GC_ERR_AUTH, "it names this key, but does not open with it")
+
+#endif

@@ -1,0 +1,133 @@
+/* age's own keys. A stanza holds a fresh public share, and the file key wrapped by the agreement.
+ */
+#include "io/format/age/scheme.h"
+
+#include <string.h>
+
+#include "io/format/base64.h"
+#include "pinned/secret.h"
+
+/* One side's scalar and the other's point make the key that wraps. */
+static gc_status agree(uint8_t wrapping_key[GC_AGE_KEY_SIZE], const uint8_t *scalar,
+                       const uint8_t *point, const uint8_t *share, const struct gc_age_key *key)
+{
+    uint8_t secret[GC_AGE_KEY_SIZE], salt[2 * GC_AGE_KEY_SIZE];
+    char label[64];
+
+    memcpy(salt, share, GC_AGE_KEY_SIZE);
+    memcpy(salt + GC_AGE_KEY_SIZE, key->point, GC_AGE_KEY_SIZE);
+    snprintf(label, sizeof label, GC_AGE_LABEL("%s"), key->scheme->type);
+
+    gc_status status = gc_age_multiply(secret, scalar, point);
+    if (status == GC_OK && key->tweaked)
+        status = gc_age_multiply(secret, key->tweak, secret);
+    if (status == GC_OK)
+        status = gc_age_hkdf(wrapping_key, secret, sizeof secret, salt, sizeof salt, label);
+    gc_wipe(secret, sizeof secret);
+    return status;
+}
+
+gc_status gc_age_x25519_wrap(FILE *text, const uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
+                             const struct gc_age_key *recipient)
+{
+    uint8_t ephemeral[GC_AGE_KEY_SIZE], wrapping_key[GC_AGE_KEY_SIZE];
+    uint8_t share[GC_AGE_KEY_SIZE], body[GC_AGE_WRAPPED_SIZE];
+
+    gc_status status = gc_age_random(ephemeral, sizeof ephemeral);
+    if (status == GC_OK)
+        status = gc_age_multiply_base(share, ephemeral);
+    if (status == GC_OK)
+        status = agree(wrapping_key, ephemeral, recipient->point, share, recipient);
+    if (status == GC_OK)
+        status = gc_age_wrap(body, file_key, wrapping_key);
+    gc_wipe(ephemeral, sizeof ephemeral);
+    gc_wipe(wrapping_key, sizeof wrapping_key);
+    if (status != GC_OK)
+        return status;
+
+    const struct gc_age_scheme *scheme = recipient->scheme;
+    struct gc_age_stanza stanza = {
+        scheme->type, {recipient->tag}, scheme->argument_count, body, sizeof body};
+    char share_text[GC_BASE64_TEXT_SIZE(sizeof share)];
+    gc_base64_encode(share_text, share, sizeof share, GC_BASE64_UNPADDED);
+    stanza.arguments[stanza.argument_count - 1] = share_text;
+    gc_age_stanza_print(text, &stanza);
+    return GC_OK;
+}
+
+static gc_status parse(uint8_t share[GC_AGE_KEY_SIZE], const struct gc_age_stanza *stanza)
+{
+    if (!gc_age_decode(share, GC_AGE_KEY_SIZE, stanza->arguments[stanza->argument_count - 1]))
+        return gc_fail(GC_ERR_FORMAT, "its share is not the canonical base64 of 32 bytes");
+    return GC_OK;
+}
+
+gc_status gc_age_x25519_check(const struct gc_age_stanza *stanza)
+{
+    uint8_t share[GC_AGE_KEY_SIZE];
+    return parse(share, stanza);
+}
+
+gc_status gc_age_x25519_unwrap(uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
+                               const struct gc_age_stanza *stanza,
+                               const struct gc_age_key *identity)
+{
+    uint8_t share[GC_AGE_KEY_SIZE], wrapping_key[GC_AGE_KEY_SIZE];
+
+    gc_status status = parse(share, stanza);
+    if (status == GC_OK)
+        status = agree(wrapping_key, identity->scalar, share, share, identity);
+    if (status == GC_OK)
+        status = gc_age_unwrap(file_key, stanza->body, wrapping_key);
+    gc_wipe(wrapping_key, sizeof wrapping_key);
+    return status;
+}
+
+const struct gc_age_scheme gc_age_x25519 = {
+    .type = "X25519",
+    .argument_count = 1,
+    .body_size = GC_AGE_WRAPPED_SIZE,
+    .check = gc_age_x25519_check,
+    .wrap = gc_age_x25519_wrap,
+    .unwrap = gc_age_x25519_unwrap,
+};
+
+static gc_status load(struct gc_age_key *key, const char *text, enum gc_age_role role)
+{
+    gc_status status;
+
+    if (role == GC_AGE_RECIPIENT) {
+        status = gc_bech32_decode(key->point, sizeof key->point, GC_AGE_RECIPIENT_PREFIX, text);
+        return status == GC_OK ? gc_age_check_point(key->point) : status;
+    }
+    status = gc_bech32_decode(key->scalar, sizeof key->scalar, GC_AGE_IDENTITY_PREFIX, text);
+    return status == GC_OK ? gc_age_multiply_base(key->point, key->scalar) : status;
+}
+
+gc_status gc_age_key_from_bech32(struct gc_age_key **key, const char *text, enum gc_age_role role)
+{
+    char recipient[GC_BECH32_TEXT_SIZE(GC_AGE_RECIPIENT_PREFIX, GC_AGE_KEY_SIZE)];
+
+    gc_status status = gc_age_key_create(key, &gc_age_x25519, 0);
+    if (status == GC_OK)
+        status = load(*key, text, role);
+    if (status != GC_OK)
+        return status;
+    gc_bech32_encode(recipient, GC_AGE_RECIPIENT_PREFIX, (*key)->point, GC_AGE_KEY_SIZE);
+    (*key)->recipient = strdup(recipient);
+    return (*key)->recipient ? GC_OK : gc_fail_memory();
+}
+
+gc_status gc_age_key_generate(struct gc_age_key **key, char identity[GC_AGE_IDENTITY_TEXT_SIZE])
+{
+    uint8_t scalar[GC_AGE_KEY_SIZE];
+
+    *key = NULL;
+    gc_status status = gc_age_random(scalar, sizeof scalar);
+    if (status == GC_OK) {
+        gc_bech32_encode(identity, GC_AGE_IDENTITY_PREFIX, scalar, sizeof scalar);
+        status = gc_age_key_from_bech32(key, identity, GC_AGE_IDENTITY);
+    }
+    gc_wipe(scalar, sizeof scalar);
+    return status;
+}
