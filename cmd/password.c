@@ -13,6 +13,8 @@
 #include "pinned/secret.h"
 
 /* OpenSSL's. The first two cut in silence there, and old files depend on the cut. */
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 enum { MAX_PASS_LINE = 1023, MAX_KFILE_LINE = 127, MAX_TYPED = 512 };
 
 /* Where a password is: in `text`, or in a line of the file at `path`, or else of `fd`. */
@@ -20,7 +22,7 @@ struct origin {
     const char *text, *path;
     int fd;
     const char *name;
-    bool is_kfile;
+    bool is_kfile, as_typed;
 };
 
 /* Of -k and -kfile, the later one counts. */
@@ -126,7 +128,7 @@ static void warn_of_quirks(const struct gc_line *line, const char *name)
         gc_warn("the password from %s is cut to its first %zu bytes, as in OpenSSL", name, length);
     if (memchr(line->text, '\r', length))
         gc_warn("the password from %s includes a carriage return (CR), as in OpenSSL", name);
-    if (after("\xef\xbb\xbf", line->text))
+    if (after(BYTE_ORDER_MARK, line->text))
         gc_warn("the password from %s includes a byte-order mark, as in OpenSSL", name);
 }
 
@@ -136,6 +138,22 @@ static void trim_returns(struct gc_line *line)
 
     for (; length > 0 && line->text[length - 1] == '\r'; line->length--)
         line->text[--length] = '\0';
+}
+
+static gc_status make_as_typed(struct gc_line *line, const char *name)
+{
+    if (strlen(line->text) < line->length)
+        return gc_fail(GC_ERR_FORMAT, "%s is binary or UTF-16; it must be UTF-8", name);
+    if (line->length == line->limit)
+        return gc_fail(GC_ERR_FORMAT, "the first line of %s is longer than %zu bytes", name,
+                       line->limit - 1);
+    const char *rest = after(BYTE_ORDER_MARK, line->text);
+    if (rest) {
+        line->length = strlen(rest);
+        memmove(line->text, rest, line->length + 1);
+    }
+    trim_returns(line);
+    return GC_OK;
 }
 
 static gc_status read_line(struct gc_line *line, const struct origin *origin)
@@ -159,6 +177,8 @@ static gc_status read_stored(char **password, const struct origin *origin, bool 
     if (!line.text)
         return gc_fail_memory();
     gc_status status = read_line(&line, origin);
+    if (status == GC_OK && origin->as_typed)
+        status = make_as_typed(&line, origin->name);
     if (status != GC_OK)
         return status;
 
@@ -185,11 +205,13 @@ static gc_status copy(char **password, const char *text)
     return GC_OK;
 }
 
-static gc_status read_given(char **password, const struct gc_password_options *options)
+static gc_status read_given(char **password, const struct gc_password_options *options,
+                            bool as_typed)
 {
     struct origin origin;
     gc_status status = locate(&origin, options);
 
+    origin.as_typed = as_typed;
     if (status == GC_OK && origin.text)
         status = copy(password, origin.text);
     else if (status == GC_OK)
@@ -258,8 +280,9 @@ gc_status gc_password_read(char **password, const struct gc_password_options *op
 {
     *password = NULL;
 
-    gc_status status =
-        gc_password_is_given(options) ? read_given(password, options) : ask(password, prompt);
+    gc_status status = gc_password_is_given(options)
+                           ? read_given(password, options, prompt->as_typed)
+                           : ask(password, prompt);
     if (status != GC_OK) {
         gc_secret_free(*password);
         *password = NULL;

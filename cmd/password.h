@@ -21,6 +21,7 @@ struct gc_prompt {
     const char *text; /* "enter passphrase:" */
     bool confirm;
     bool or_stdin; /* with no terminal, read standard input rather than fail */
+    bool as_typed; /* from a file, drop a byte-order mark and CR, and cut nothing: not as OpenSSL */
 };
 
 bool gc_password_is_given(const struct gc_password_options *options);
