@@ -20,6 +20,10 @@ struct gc_command {
 };
 
 extern const struct gc_command gc_enc_command;
+extern const struct gc_command gc_seal_command;
+extern const struct gc_command gc_open_command;
+extern const struct gc_command gc_keygen_command;
+extern const struct gc_command gc_inspect_command;
 extern const struct gc_command gc_rand_command;
 extern const struct gc_command gc_devices_command;
 extern const struct gc_command gc_speed_command;

@@ -64,3 +64,12 @@ const struct gc_option gc_report_flags[] = {
      GC_MODE(session, progress, GC_PROGRESS_ON_REQUEST)},
     {0},
 };
+
+gc_status gc_sole_input(const char **path, const struct gc_session_options *options,
+                        const struct gc_arguments *arguments)
+{
+    *path = arguments->operands.count > 0 ? arguments->operands.words[0] : options->in;
+    if (arguments->operands.count > 0 && options->in)
+        return gc_fail(GC_ERR_ARGUMENT, "give the file once: with -in or without");
+    return GC_OK;
+}

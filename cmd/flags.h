@@ -36,6 +36,10 @@ extern const struct gc_option gc_range_flags[];    /* -offset, -length */
 extern const struct gc_option gc_pipeline_flags[]; /* -pipeline, -bufsize */
 extern const struct gc_option gc_report_flags[];   /* -v, -progress, -quiet */
 
+/* For a command that takes its one input as -in or as an operand. NULL if it has neither. */
+GC_CHECKED gc_status gc_sole_input(const char **path, const struct gc_session_options *options,
+                                   const struct gc_arguments *arguments);
+
 /* Rows for the groups of a command whose settings, S, have a gc_session_options named `session`. */
 /* clang-format off */
 #define GC_FILE_GROUPS(S) \

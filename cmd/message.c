@@ -123,6 +123,17 @@ void gc_note(const char *format, ...)
     va_end(arguments);
 }
 
+void gc_print(const char *format, ...)
+{
+    char line[LINE_SIZE];
+    va_list arguments;
+
+    va_start(arguments, format);
+    compose_format(line, "", format, arguments);
+    va_end(arguments);
+    fputs(line, stdout);
+}
+
 void gc_show_transient(const char *text)
 {
     emit(text, "", *text != '\0');

@@ -18,6 +18,9 @@ void gc_warn(const char *format, ...) GC_PRINTF(1);
 /* A line with no prefix, such as those of -v. */
 void gc_note(const char *format, ...) GC_PRINTF(1);
 
+/* The same on standard output, for a report. gc_flush_stdout() finds any failure. */
+void gc_print(const char *format, ...) GC_PRINTF(1);
+
 /* Shows a line on a terminal until the next message takes its place. "" erases it. */
 void gc_show_transient(const char *text);
 

@@ -1,0 +1,76 @@
+#include "cmd/key_files.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "cmd/message.h"
+#include "io/format/age/key_text.h"
+#include "pinned/secret.h"
+
+static gc_status ask(void *context, const char *key_file, struct gc_age_key **passphrase)
+{
+    const char **given = context;
+    if (given && *given)
+        return gc_age_key_from_passphrase(passphrase, *given, strlen(*given));
+
+    char *typed;
+    gc_note("%s is protected by a passphrase", key_file);
+    gc_status status =
+        gc_password_read(&typed, NULL, &(struct gc_prompt){.text = "enter its passphrase:"});
+    if (status == GC_OK)
+        status = gc_age_key_from_passphrase(passphrase, typed, strlen(typed));
+    gc_secret_free(typed);
+    return status;
+}
+
+static void warn(void *context, const char *text)
+{
+    (void)context;
+    gc_warn("skipping %s", text);
+}
+
+gc_status gc_keyring_create(struct gc_age_keyring **ring, enum gc_age_role role, const char **given)
+{
+    return gc_age_keyring_create(ring, role, (struct gc_age_user){ask, warn, given});
+}
+
+gc_status gc_keyring_load(struct gc_age_keyring *ring, const char *path, struct stat *file)
+{
+    struct gc_input input = {0};
+
+    if (path && gc_age_holds_identity(path))
+        return gc_fail(GC_ERR_ARGUMENT, "a secret key was given in place of its file's name");
+    gc_status status = gc_input_open(&input, path);
+    if (status == GC_OK)
+        status = gc_age_keyring_read(ring, &input.source);
+    *file = input.stat;
+    gc_input_close(&input);
+    return status;
+}
+
+static bool is_stdin(const char *path)
+{
+    struct stat file, standard;
+
+    if (gc_is_standard_stream(path))
+        return true;
+    return stat(path, &file) == 0 && fstat(STDIN_FILENO, &standard) == 0 &&
+           !S_ISREG(file.st_mode) && file.st_dev == standard.st_dev &&
+           file.st_ino == standard.st_ino;
+}
+
+gc_status gc_keyring_load_guarded(struct gc_age_keyring *ring, struct gc_session *session,
+                                  const struct gc_words *paths, const char *role)
+{
+    gc_status status = GC_OK;
+
+    for (size_t i = 0; status == GC_OK && i < paths->count; i++) {
+        const char *path = paths->words[i];
+        if (is_stdin(path) && is_stdin(session->options->in))
+            return gc_fail(GC_ERR_ARGUMENT, "standard input cannot be both the data and %s", role);
+        status = gc_keyring_load(ring, path, &(struct stat){0});
+        if (status == GC_OK)
+            status = gc_session_guard(session, path, role);
+    }
+    return status;
+}

@@ -1,0 +1,26 @@
+/* Filling a keyring for seal, open and keygen. */
+#ifndef GC_KEY_FILES_H
+#define GC_KEY_FILES_H
+
+#include "cmd/session.h"
+#include "io/format/age/keyring.h"
+
+#define GC_SEALED_SUFFIX ".age"
+
+/*
+ * A locked identity gets the password of the flags, if `given` is not NULL and points to one by
+ * then. Otherwise the user is asked.
+ */
+GC_CHECKED gc_status gc_keyring_create(struct gc_age_keyring **ring, enum gc_age_role role,
+                                       const char **given);
+
+/* NULL or "-" is standard input. *file says which file it was. */
+GC_CHECKED gc_status gc_keyring_load(struct gc_age_keyring *ring, const char *path,
+                                     struct stat *file);
+
+/* For a method's begin(): loads each file, and guards it as having that `role`. */
+GC_CHECKED gc_status gc_keyring_load_guarded(struct gc_age_keyring *ring,
+                                             struct gc_session *session,
+                                             const struct gc_words *paths, const char *role);
+
+#endif

@@ -1,0 +1,166 @@
+/* gpucrypt keygen: makes an age identity, or prints the recipients of those in a file. */
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cmd/command.h"
+#include "cmd/key_files.h"
+#include "cmd/message.h"
+#include "pinned/secret.h"
+
+struct keygen {
+    struct gc_session_options session; /* for its files and password */
+    bool derive;
+};
+
+static const struct gc_option keygen_flags[] = {
+    {"y", NULL, "Print the recipient of each identity in FILE, or in standard input",
+     GC_FLAG(struct keygen, derive)},
+    {0},
+};
+
+static const struct gc_option_group groups[] = {
+    {"Keys", keygen_flags, 0},
+    GC_FILE_GROUPS(struct keygen),
+    GC_PASSWORD_GROUP(struct keygen),
+    {0},
+};
+
+static gc_status write_text(struct gc_output *output, const char *text)
+{
+    return output->sink->write(output->sink, (const uint8_t *)text, strlen(text));
+}
+
+static gc_status write_identity(struct gc_output *output, const char *recipient,
+                                const char *identity)
+{
+    char date[32] = "", text[256];
+    struct tm now;
+
+    if (gmtime_r(&(time_t){time(NULL)}, &now))
+        strftime(date, sizeof date, "%FT%TZ", &now);
+    snprintf(text, sizeof text, "# created: %s\n# public key: %s\n%s\n", date, recipient, identity);
+    gc_status status = write_text(output, text);
+    gc_wipe(text, sizeof text);
+    return status;
+}
+
+/* On standard output, for a script to capture, unless the identity has gone there. */
+static gc_status announce(const struct gc_output *output, const char *recipient)
+{
+    struct stat ours, standard;
+
+    if (fstat(output->fd, &ours) != 0 || fstat(STDOUT_FILENO, &standard) != 0)
+        return gc_fail_errno("cannot examine %s", output->name);
+    if (ours.st_dev != standard.st_dev || ours.st_ino != standard.st_ino)
+        puts(recipient);
+    else if (!isatty(output->fd))
+        gc_note("public key: %s", recipient);
+    if (S_ISREG(ours.st_mode) && ours.st_mode & S_IROTH)
+        gc_warn("anyone can read the file behind %s; -out makes a private one", output->name);
+    return gc_flush_stdout();
+}
+
+static gc_status generate(const struct gc_session_options *options)
+{
+    /* A key that a power cut loses takes with it all that was sealed to it meanwhile. */
+    struct gc_output_options how = {
+        .sync = options->sync == GC_SYNC_NEVER ? GC_SYNC_NEVER : GC_SYNC_ALWAYS,
+        .secret = true,
+    };
+    struct gc_output output = {0};
+    struct gc_age_key *key;
+    char identity[GC_AGE_IDENTITY_TEXT_SIZE];
+
+    gc_status status = gc_age_key_generate(&key, identity);
+    if (status == GC_OK)
+        status = gc_output_open(&output, options->out, &how);
+    if (status == GC_OK)
+        status = write_identity(&output, key->recipient, identity);
+    if (status == GC_OK)
+        status = announce(&output, key->recipient);
+    if (status == GC_OK)
+        status = gc_output_commit(&output);
+    gc_output_release(&output);
+    gc_wipe(identity, sizeof identity);
+    gc_age_keys_free(key);
+    return status;
+}
+
+static gc_status write_recipients(void *output, const struct gc_age_key *keys, bool *done)
+{
+    gc_status status = GC_OK;
+
+    *done = false;
+    for (; keys && status == GC_OK; keys = keys->next) {
+        status = write_text(output, keys->recipient);
+        if (status == GC_OK)
+            status = write_text(output, "\n");
+    }
+    return status;
+}
+
+static gc_status list_recipients(struct gc_age_keyring *ring, const char *path,
+                                 const struct gc_session_options *options)
+{
+    struct gc_guarded_file guarded[] = {{.role = "the identity file"},
+                                        {.role = "the password file"}};
+    struct gc_output_options how = {.sync = options->sync, .guarded = guarded, .guarded_count = 1};
+    struct gc_output output = {0};
+
+    gc_status status = gc_keyring_load(ring, path, &guarded[0].stat);
+    how.guarded_count += gc_password_stat(&options->password, &guarded[1].stat);
+    if (status == GC_OK)
+        status = gc_output_open(&output, options->out, &how);
+    if (status == GC_OK)
+        status = gc_age_keyring_walk(ring, write_recipients, &output);
+    if (status == GC_OK)
+        status = gc_output_commit(&output);
+    gc_output_release(&output);
+    return status;
+}
+
+static gc_status derive(const char *path, const struct gc_session_options *options)
+{
+    struct gc_age_keyring *ring;
+    char *password = NULL;
+
+    gc_status status = gc_keyring_create(&ring, GC_AGE_IDENTITY, (const char **)&password);
+    if (status == GC_OK && gc_password_is_given(&options->password))
+        status =
+            gc_password_read(&password, &options->password, &(struct gc_prompt){.as_typed = true});
+    if (status == GC_OK)
+        status = list_recipients(ring, path, options);
+    gc_secret_free(password);
+    gc_age_keyring_destroy(ring);
+    return status;
+}
+
+static gc_status run(void *settings, const struct gc_arguments *arguments)
+{
+    const struct keygen *keygen = settings;
+    const char *path;
+
+    gc_status status = gc_sole_input(&path, &keygen->session, arguments);
+    if (status != GC_OK)
+        return status;
+    if (keygen->derive)
+        return derive(path, &keygen->session);
+    if (path)
+        return gc_fail(GC_ERR_ARGUMENT, "give -out to write an identity, or -y to read one");
+    if (gc_password_is_given(&keygen->session.password)) {
+        gc_hint("to protect a new identity: gpucrypt keygen | gpucrypt seal -out FILE");
+        return gc_fail(GC_ERR_ARGUMENT, "keygen takes a password only with -y");
+    }
+    return generate(&keygen->session);
+}
+
+const struct gc_command gc_keygen_command = {
+    .name = "keygen",
+    .summary = "Make an age identity and print its recipient",
+    .operands = "[FILE]",
+    .max_operands = 1,
+    .groups = groups,
+    .settings_size = sizeof(struct keygen),
+    .run = run,
+};

@@ -1,0 +1,28 @@
+# What the tests of seal, open, keygen and inspect share. age and ssh-keygen are the references.
+
+export CHUNK=65536 SEALED_CHUNK=65552
+export X25519_START=184 # the header for one X25519 recipient, and the nonce
+
+# new_key KIND [NAME]: the private key NAME and its recipient NAME.pub. NAME is KIND by default.
+new_key() {
+    local name=${2:-$1}
+    case $1 in
+    x25519) age-keygen -o "$name" 2>/dev/null && age-keygen -y "$name" >"$name.pub" ;;
+    rsa*) ssh-keygen -q -t rsa -b "${1#rsa}" -N '' -f "$name" ;;
+    *) ssh-keygen -q -t "$1" -N '' -f "$name" ;;
+    esac
+}
+
+# sealed SIZE: the files plain and sealed, and the key x25519 that age sealed it to.
+sealed() {
+    [[ -f x25519 ]] || new_key x25519
+    sample "$1" >plain
+    age -R x25519.pub -o sealed plain
+}
+
+# flip FILE OFFSET: changes one bit in place.
+flip() {
+    local byte
+    byte=$(od -An -tu1 -j "$2" -N 1 "$1")
+    printf %b "\\x$(printf %02x $((byte ^ 1)))" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+}

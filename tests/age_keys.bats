@@ -1,0 +1,182 @@
+#!/usr/bin/env bats
+# keygen, and key files as people save them.
+load helpers
+load age
+
+# opens KEY [FLAG...]: the key opens what age sealed to KEY.pub, without a word.
+opens() {
+    echo hello | age -R "$1.pub" >message
+    [ "$(setsid -w gpucrypt open -i "$@" -in message 2>&1)" = hello ]
+}
+
+@test "keygen writes a private identity that age can use, and prints its recipient" {
+    umask 0
+    gpucrypt keygen -out key >key.pub 2>messages
+    [ ! -s messages ]
+    [ "$(stat -c %a key)" = 600 ]
+    age-keygen -y key | cmp - key.pub
+    [ "$(echo hello | age -R key.pub | age -d -i key)" = hello ]
+    [ "$(gpucrypt keygen -out second)" != "$(<key.pub)" ]
+}
+
+@test "keygen never writes over a file, also behind a link" {
+    echo precious >key
+    ln -s key link
+    fails_with key gpucrypt keygen -out key
+    [[ $output != *age1* && $(<key) == precious ]]
+    fails_with link gpucrypt keygen -out link
+    [ "$(<key)" = precious ]
+    fails_with 'give -out' gpucrypt keygen key
+}
+
+@test "keygen keeps the recipient out of an identity on standard output" {
+    umask 077
+    for name in - /dev/stdout; do
+        gpucrypt keygen -out $name >key 2>messages
+        [ "$(<messages)" = "public key: $(age-keygen -y key)" ]
+    done
+    chmod 644 key
+    gpucrypt keygen >key 2>messages
+    grep -q 'anyone can read' messages
+}
+
+@test "keygen -y prints the recipient of every kind of identity" {
+    for key in x25519 ed25519 rsa2048; do
+        new_key $key
+        cut -d ' ' -f 1,2 $key.pub >>wanted
+        cat $key >>all
+    done
+    gpucrypt keygen -y all | cmp - wanted
+    gpucrypt keygen -y <all | cmp - wanted
+    gpucrypt keygen -y -in all -out got
+    cmp got wanted
+    fails_with 'the identity file' gpucrypt keygen -y -out all all
+}
+
+@test "PEM keys work: PKCS#1, PKCS#8, and Ed25519 from OpenSSL" {
+    new_key rsa2048 key
+    for format in PEM PKCS8; do
+        ssh-keygen -q -p -N '' -m $format -f key
+        [[ $(<key) != *OPENSSH* ]]
+        opens key
+    done
+    openssl genpkey -algorithm ed25519 -out key
+    gpucrypt keygen -y key >key.pub
+    opens key
+    [ "$(age -d -i key message)" = hello ]
+}
+
+@test "a PEM key under a passphrase takes ours, and libcrypto never prompts" {
+    new_key rsa2048 plain
+    for format in PEM PKCS8; do
+        cp plain key
+        cp plain.pub key.pub
+        ssh-keygen -q -p -N secret -m $format -f key
+        opens key -pass pass:secret
+        fails_with 'key: wrong passphrase' gpucrypt open -i key -pass pass:other -in message
+        fails_with 'no terminal' setsid -w gpucrypt open -i key -in message </dev/null
+        [[ $output != *'Enter PEM'* ]]
+        [ "$(setsid -w gpucrypt open -i key -i plain -in message 2>&1)" = hello ]
+    done
+}
+
+@test "an identity under a passphrase works, binary or armored, and asks only when needed" {
+    sealed 100
+    on-terminal 'expect=one): ' line=secret 'expect=Confirm passphrase: ' line=secret -- \
+        age -p -o locked x25519
+    on-terminal expect=passphrase: line=secret -- gpucrypt open -i locked -in sealed -out opened
+    cmp opened plain
+    setsid -w gpucrypt open -i locked -i x25519 -in sealed | cmp - plain
+
+    gpucrypt seal -a -pass pass:secret -in x25519 | sed 's/$/\r/' >armored
+    gpucrypt keygen -y -pass pass:secret armored | cmp - x25519.pub
+    fails_with 'armored: wrong passphrase' gpucrypt open -i armored -pass pass:other -in sealed
+    fails_with 'not an identity file' gpucrypt open -i sealed -in sealed
+}
+
+# untidy FILE: with a byte-order mark, a comment, blanks, CRLF and no last line end.
+untidy() {
+    printf '\xef\xbb\xbf# my keys\r\n\r\n%s' "$(sed 's/.*/  &\t\r/' "$1")"
+}
+
+@test "untidy key files work as clean ones" {
+    for key in x25519 ed25519 rsa2048; do
+        new_key $key
+        untidy $key >private
+        untidy $key.pub >public
+        [ "$(echo hello | gpucrypt seal -R public | age -d -i $key)" = hello ]
+        cp $key.pub private.pub
+        opens private
+    done
+}
+
+@test "an authorized_keys file works, with options, and with a warning for each key of no use" {
+    for key in ed25519 ecdsa rsa1024 rsa2048; do new_key $key; done
+    {
+        echo "no-pty,command=\"echo \\\"a b\\\"\",from=\"*.example.org\" $(<ed25519.pub)"
+        cat ecdsa.pub rsa1024.pub
+        echo "restrict $(<rsa2048.pub)"
+    } >authorized_keys
+    echo hello | gpucrypt seal -R authorized_keys >sealed 2>messages
+    [ "$(age -d -i ed25519 sealed)$(age -d -i rsa2048 sealed)" = hellohello ]
+    grep -q 'skipping authorized_keys, line 2: .*ECDSA' messages
+    grep -q 'skipping authorized_keys, line 3: .*1024 bits' messages
+}
+
+@test "a bad line is reported by its number and never by its content" {
+    sealed 1
+    identity=$(tail -n 1 x25519)
+    for line in "${identity}Q" "${identity:0:40}B${identity:41}" "${identity:16}" "x $identity"; do
+        printf '# one\r\n\r\n%s\r\n' "$line" >keys
+        fails_with 'keys, line 3: ' gpucrypt open -i keys -in sealed
+        [[ $output != *"${identity:20:10}"* ]]
+        fails_with 'keys, line 3: ' gpucrypt seal -R keys -in plain -out out
+        [[ $output != *"${identity:20:10}"* ]]
+    done
+}
+
+@test "a key in the wrong place is explained and not repeated" {
+    sealed 1
+    new_key ed25519
+    identity=$(tail -n 1 x25519)
+    fails_with 'keygen -y' gpucrypt seal -r "$identity" -in plain -out out
+    [[ $output != *"${identity:20:10}"* ]]
+    fails_with "its file's name" gpucrypt open -i "$identity" -in sealed
+    [[ $output != *"${identity:20:10}"* ]]
+    fails_with 'use -R' gpucrypt seal -r x25519.pub -in plain -out out
+    fails_with 'it is a secret key' gpucrypt seal -R ed25519 -in plain -out out
+    fails_with 'it is a public key' gpucrypt open -i ed25519.pub -in sealed
+    fails_with 'it is a public key' gpucrypt open -i x25519.pub -in sealed
+}
+
+@test "a key that cannot be used is named, with what to do" {
+    sealed 1
+    new_key ecdsa
+    fails_with 'ECDSA keys: use an Ed25519' gpucrypt seal -R ecdsa.pub -in plain -out out
+    fails_with 'ECDSA keys: use an Ed25519' gpucrypt open -i ecdsa -in sealed
+    ssh-keygen -q -p -N '' -m PEM -f ecdsa
+    fails_with 'EC keys: use an Ed25519' gpucrypt open -i ecdsa -in sealed
+
+    ssh-keygen -q -t ed25519 -N secret -a 1 -f locked
+    fails_with 'ssh-keygen -p' gpucrypt open -i locked -in sealed
+    ssh-keygen -q -s ecdsa -I name locked.pub
+    fails_with certificate gpucrypt seal -R locked-cert.pub -in plain -out out
+    token="sk-ssh-ed25519@openssh.com $(printf '\0\0\0\x1ask-ssh-ed25519@openssh.com' | base64)"
+    fails_with security-token gpucrypt seal -r "$token" -in plain -out out
+
+    fails_with 'post-quantum recipient' gpucrypt seal -r age1pq1qqqq -in plain -out out
+    fails_with "plugin's recipient" gpucrypt seal -r age1yubikey1qqqq -in plain -out out
+    fails_with 'post-quantum identity' gpucrypt open -i <(echo AGE-SECRET-KEY-PQ-1QQ) -in sealed
+    fails_with "plugin's identity" gpucrypt open -i <(echo AGE-PLUGIN-YUBIKEY-1QQ) -in sealed
+    [ ! -e out ]
+}
+
+@test "a key file that is empty, UTF-16, endless or missing is refused" {
+    sealed 1
+    echo '# none' >empty
+    fails_with 'empty holds no usable key' gpucrypt seal -R x25519.pub -R empty -in plain -out out
+    iconv -t UTF-16 x25519 >wide
+    fails_with 'UTF-16' gpucrypt open -i wide -in sealed
+    fails_with 'limit of 1 MiB' gpucrypt open -i /dev/zero -in sealed
+    fails_with 'No such file' gpucrypt open -i missing -in sealed
+}
