@@ -36,8 +36,10 @@ static bool copy_extended(int to, int from, const char *name, struct buffers *bu
         return errno == ENODATA;
 
     /* Setting a security label takes a right, even if it is the same label. */
-    if (fgetxattr(to, name, buffers->present, sizeof buffers->present) == size &&
-        memcmp(buffers->wanted, buffers->present, (size_t)size) == 0)
+    ssize_t present = fgetxattr(to, name, buffers->present, sizeof buffers->present);
+    if (present < 0 && errno != ENODATA)
+        return false;
+    if (present == size && memcmp(buffers->wanted, buffers->present, (size_t)size) == 0)
         return true;
     return fsetxattr(to, name, buffers->wanted, (size_t)size, 0) == 0;
 }
