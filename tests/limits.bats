@@ -1,0 +1,75 @@
+#!/usr/bin/env bats
+# Short of memory, threads or descriptors, a run makes do or fails cleanly.
+
+load helpers
+load promise
+
+# limited RESOURCE VALUE PIPELINE: replaces work/out under a ulimit, and counts how that ended.
+limited() {
+    cat old >work/out
+    local status=0 output
+    output=$("${AS_USER[@]}" timeout -s KILL 60 prlimit "--$1=$2" \
+        "${ENC[@]}" -bufsize 1048576 -pipeline "$3" -in plain -out work/out 2>&1) || status=$?
+    echo "$*: exit $status: $output"
+    if ((status == 0)); then
+        holds cipher
+        SUCCEEDED=$((SUCCEEDED + 1))
+    else
+        # Below some limit, the dynamic loader gives up before the program begins.
+        [[ $status:$output == @(1:*gpucrypt:*|127:*'error while loading'*|127:*'cannot allocate TLS'*) ]]
+        holds old
+        REFUSED=$((REFUSED + (status == 1)))
+    fi
+}
+
+# climb RESOURCE VALUE...: tries each limit on each pipeline.
+climb() {
+    fixtures 3000000
+    cp old work/out
+    prepare_user
+    SUCCEEDED=0 REFUSED=0
+    for value in "${@:2}"; do
+        for pipeline in auto $PIPELINES; do
+            limited "$1" "$value" "$pipeline"
+        done
+    done
+    echo "# $SUCCEEDED runs succeeded, $REFUSED failed cleanly" >&3
+}
+
+@test "ulimit -v" {
+    needs_no_sanitizer "the sanitizers reserve terabytes"
+    if [ "$BACKEND" = cpu ]; then
+        read -ra sizes <<<"$(seq -s ' ' $((6 << 20)) $((2 << 20)) $((40 << 20))) $((256 << 20))"
+    else
+        sizes=($((64 << 20)) $((1 << 30)) $((8 << 30)) $((1 << 42)))
+    fi
+    climb as "${sizes[@]}"
+    ((SUCCEEDED > 0 && REFUSED > 0))
+}
+
+@test "ulimit -u" {
+    needs_no_sanitizer "the sanitizers need threads of their own"
+    climb nproc 1 2 3 4 5 6 7 8 "$(ulimit -Hu)"
+    ((SUCCEEDED > 0 && REFUSED > 0))
+}
+
+@test "ulimit -n" {
+    needs_no_sanitizer "the sanitizers need descriptors of their own"
+    climb nofile 5 6 7 8 9 10 11 12 1024
+    ((SUCCEEDED > 0 && REFUSED > 0))
+}
+
+@test "ulimit -l costs no run" {
+    climb memlock 0 4096 65536
+    ((SUCCEEDED == 12))
+}
+
+@test "ulimit -f" {
+    fixtures 3000000
+    cp old work/out
+    for pipeline in auto $PIPELINES; do
+        fails_with "work/out: File too large" \
+            prlimit --fsize=2000000 "${ENC[@]}" -pipeline "$pipeline" -in plain -out work/out
+        holds old
+    done
+}
