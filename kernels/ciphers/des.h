@@ -50,10 +50,10 @@ GC_DEVICE void des_final_permutation(gc_word x[2])
     des_exchange(x, 4, 0x0f0f0f0f);
 }
 
-GC_DEVICE gc_word des_f(gc_word half, gc_keys key, gc_tables tables)
+GC_DEVICE gc_word des_f(gc_word side, gc_keys key, gc_tables tables)
 {
-    return gc_mix(tables, (half & 0x3f3f3f3f) ^ key[0], 0) ^
-           gc_mix(tables, (gc_rotr(half, 4) & 0x3f3f3f3f) ^ key[1], 0);
+    return gc_mix(tables, (side & 0x3f3f3f3f) ^ key[0], 0) ^
+           gc_mix(tables, (gc_rotr(side, 4) & 0x3f3f3f3f) ^ key[1], 0);
 }
 
 GC_DEVICE void des_pass(gc_word x[2], gc_keys keys, gc_tables tables)

@@ -8,7 +8,7 @@
 #include "kernels/modes/launch.h"
 
 #define GC_BLOCK_SIZE (4 * GC_BLOCK_WORDS)
-#define GC_BLOCK_HALVES (GC_BLOCK_WORDS / 2)
+#define GC_BLOCK_PIECES (GC_BLOCK_WORDS / 2)
 
 /* A device loads a block with one aligned access; the host takes it wherever it lies. */
 #ifdef GC_HOST
@@ -18,7 +18,7 @@
 #endif
 
 typedef struct GC_BLOCK_LAYOUT {
-    gc_u64 half[GC_BLOCK_HALVES];
+    gc_u64 piece[GC_BLOCK_PIECES];
 } gc_block;
 
 GC_DEVICE gc_u64 gc_byte_swap64(gc_u64 x)
@@ -33,8 +33,8 @@ GC_DEVICE gc_u64 gc_byte_swap64(gc_u64 x)
 GC_DEVICE gc_block gc_block_xor(gc_block a, gc_block b)
 {
     GC_UNROLL
-    for (int i = 0; i < GC_BLOCK_HALVES; i++)
-        a.half[i] ^= b.half[i];
+    for (int i = 0; i < GC_BLOCK_PIECES; i++)
+        a.piece[i] ^= b.piece[i];
     return a;
 }
 
@@ -42,10 +42,10 @@ GC_DEVICE gc_block gc_block_xor(gc_block a, gc_block b)
 GC_DEVICE gc_block gc_block_count(gc_block counter, gc_u64 steps)
 {
     GC_UNROLL
-    for (int i = GC_BLOCK_HALVES - 1; i >= 0; i--) {
-        gc_u64 sum = gc_byte_swap64(counter.half[i]) + steps;
+    for (int i = GC_BLOCK_PIECES - 1; i >= 0; i--) {
+        gc_u64 sum = gc_byte_swap64(counter.piece[i]) + steps;
         steps = sum < steps;
-        counter.half[i] = gc_byte_swap64(sum);
+        counter.piece[i] = gc_byte_swap64(sum);
     }
     return counter;
 }
@@ -54,8 +54,8 @@ GC_DEVICE gc_block gc_block_iv(struct gc_launch launch)
 {
     gc_block iv;
     GC_UNROLL
-    for (int i = 0; i < GC_BLOCK_HALVES; i++)
-        iv.half[i] = launch.iv[i];
+    for (int i = 0; i < GC_BLOCK_PIECES; i++)
+        iv.piece[i] = launch.iv[i];
     return iv;
 }
 
@@ -66,27 +66,27 @@ GC_DEVICE gc_block gc_block_before(gc_block iv, GC_GLOBAL const gc_block *in, gc
     return iv;
 }
 
-GC_DEVICE bool gc_mode_is_inverse(enum gc_kernel kernel)
+GC_DEVICE bool gc_mode_is_inverse(enum gc_kernel mode)
 {
-    return kernel == GC_KERNEL_ECB_DECRYPT || kernel == GC_KERNEL_CBC_DECRYPT;
+    return mode == GC_KERNEL_ECB_DECRYPT || mode == GC_KERNEL_CBC_DECRYPT;
 }
 
-GC_DEVICE gc_block gc_mode_feed(enum gc_kernel kernel, gc_block iv, GC_GLOBAL const gc_block *in,
+GC_DEVICE gc_block gc_mode_feed(enum gc_kernel mode, gc_block iv, GC_GLOBAL const gc_block *in,
                                 gc_u64 i)
 {
-    if (kernel == GC_KERNEL_COUNTER)
+    if (mode == GC_KERNEL_COUNTER)
         return gc_block_count(iv, i);
-    if (kernel == GC_KERNEL_CFB_DECRYPT)
+    if (mode == GC_KERNEL_CFB_DECRYPT)
         return gc_block_before(iv, in, i);
     return in[i];
 }
 
-GC_DEVICE gc_block gc_mode_finish(enum gc_kernel kernel, gc_block result, gc_block iv,
+GC_DEVICE gc_block gc_mode_finish(enum gc_kernel mode, gc_block result, gc_block iv,
                                   GC_GLOBAL const gc_block *in, gc_u64 i)
 {
-    if (kernel == GC_KERNEL_CBC_DECRYPT)
+    if (mode == GC_KERNEL_CBC_DECRYPT)
         return gc_block_xor(result, gc_block_before(iv, in, i));
-    if (kernel == GC_KERNEL_CFB_DECRYPT || (kernel == GC_KERNEL_COUNTER && in))
+    if (mode == GC_KERNEL_CFB_DECRYPT || (mode == GC_KERNEL_COUNTER && in))
         return gc_block_xor(result, in[i]);
     return result;
 }

@@ -17,7 +17,7 @@ GC_DEVICE void fill_tables(GC_LOCAL gc_u32 *memory, GC_CONSTANT struct gc_schedu
 }
 
 /* One call of the cipher, on GC_BATCH blocks that lie GC_THREADS apart. */
-GC_DEVICE void run_batch(enum gc_kernel kernel, GC_GLOBAL gc_block *out,
+GC_DEVICE void run_batch(enum gc_kernel mode, GC_GLOBAL gc_block *out,
                          GC_GLOBAL const gc_block *in, gc_block iv, gc_u64 first, gc_u64 count,
                          gc_keys keys, gc_tables tables)
 {
@@ -28,12 +28,12 @@ GC_DEVICE void run_batch(enum gc_kernel kernel, GC_GLOBAL gc_block *out,
     GC_UNROLL
     for (int b = 0; b < GC_BATCH; b++) {
         index[b] = first + b * GC_THREADS < count ? first + b * GC_THREADS : first;
-        blocks[b] = gc_mode_feed(kernel, iv, in, index[b]);
+        blocks[b] = gc_mode_feed(mode, iv, in, index[b]);
         GC_UNROLL
         for (int w = 0; w < GC_BLOCK_WORDS; w++)
-            words[b * GC_BLOCK_WORDS + w] = (gc_u32)(blocks[b].half[w / 2] >> w % 2 * 32);
+            words[b * GC_BLOCK_WORDS + w] = (gc_u32)(blocks[b].piece[w / 2] >> w % 2 * 32);
     }
-    if (gc_mode_is_inverse(kernel))
+    if (gc_mode_is_inverse(mode))
         cipher_decrypt(words, keys, tables);
     else
         cipher_encrypt(words, keys, tables);
@@ -42,17 +42,17 @@ GC_DEVICE void run_batch(enum gc_kernel kernel, GC_GLOBAL gc_block *out,
     GC_UNROLL
     for (int b = 0; b < GC_BATCH; b++) {
         GC_UNROLL
-        for (int h = 0; h < GC_BLOCK_HALVES; h++)
-            blocks[b].half[h] = words[b * GC_BLOCK_WORDS + 2 * h] |
-                                (gc_u64)words[b * GC_BLOCK_WORDS + 2 * h + 1] << 32;
-        blocks[b] = gc_mode_finish(kernel, blocks[b], iv, in, index[b]);
+        for (int p = 0; p < GC_BLOCK_PIECES; p++)
+            blocks[b].piece[p] = words[b * GC_BLOCK_WORDS + 2 * p] |
+                                (gc_u64)words[b * GC_BLOCK_WORDS + 2 * p + 1] << 32;
+        blocks[b] = gc_mode_finish(mode, blocks[b], iv, in, index[b]);
     }
     GC_UNROLL
     for (int b = 0; b < GC_BATCH; b++)
         out[index[b]] = blocks[b];
 }
 
-GC_DEVICE void run_blocks(enum gc_kernel kernel, GC_GLOBAL void *out, GC_GLOBAL const void *in,
+GC_DEVICE void run_blocks(enum gc_kernel mode, GC_GLOBAL void *out, GC_GLOBAL const void *in,
                           GC_CONSTANT struct gc_schedule *schedule, struct gc_launch launch,
                           GC_LOCAL gc_u32 *memory)
 {
@@ -65,7 +65,7 @@ GC_DEVICE void run_blocks(enum gc_kernel kernel, GC_GLOBAL void *out, GC_GLOBAL 
     GC_ROLLED
     for (gc_u64 first = (gc_u64)GC_GROUP * (GC_THREADS * GC_BATCH) + GC_THREAD; first < count;
          first += (gc_u64)GC_GROUPS * (GC_THREADS * GC_BATCH))
-        run_batch(kernel, (GC_GLOBAL gc_block *)out, (GC_GLOBAL const gc_block *)in,
+        run_batch(mode, (GC_GLOBAL gc_block *)out, (GC_GLOBAL const gc_block *)in,
                   gc_block_iv(launch), first, count, keys, tables);
     GC_BARRIER();
     fill_tables(memory, 0);
