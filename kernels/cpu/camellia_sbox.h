@@ -6,8 +6,6 @@
  * The constants are those of Camellia's own definition. Many pairs of matrices fit; this is the
  * first that a search finds if it picks INTO_FIELD's columns in turn, and backs up whenever no
  * linear map could take the inverses so far to s1. s2 and s3 turn the result, and s4 the argument.
- *
- * A box comes in two halves, so that a round can start all eight before it needs any result.
  */
 #ifndef GC_CAMELLIA_SBOX_H
 #define GC_CAMELLIA_SBOX_H
@@ -19,7 +17,13 @@
 #define OUT_OF_FIELD 0xeb36241e33d3b1b7u
 #define OUT_CONSTANT 0x6e
 
-enum sbox { S1, S2, S3, S4 };
+/* Each is the set of bytes of a round's input that go through it. */
+enum sbox {
+    S1 = 1 << 0 | 1 << 7,
+    S2 = 1 << 1 | 1 << 4,
+    S3 = 1 << 2 | 1 << 5,
+    S4 = 1 << 3 | 1 << 6
+};
 
 GC_DEVICE gc_u64 map_into_field(enum sbox box)
 {
@@ -39,20 +43,20 @@ GC_DEVICE gc_u64 map_out_of_field(enum sbox box)
 
 #if GC_VECTOR_SIZE == 64 /* GFNI does each half in one instruction */
 
-GC_DEVICE gc_bytes begin_sbox(gc_bytes x, enum sbox box, bool from_right)
+GC_DEVICE void substitute(gc_bytes t[8], bool from_right)
 {
     (void)from_right;
-    return GC_GFNI(gf2p8affine_epi64_epi8, x, map_into_field(box), INTO_CONSTANT);
-}
-
-GC_DEVICE gc_bytes finish_sbox(gc_bytes x, enum sbox box, bool from_right)
-{
-    (void)from_right;
-    if (box == S2)
-        return GC_GFNI(gf2p8affineinv_epi64_epi8, x, map_out_of_field(box), S2_CONSTANT);
-    if (box == S3)
-        return GC_GFNI(gf2p8affineinv_epi64_epi8, x, map_out_of_field(box), S3_CONSTANT);
-    return GC_GFNI(gf2p8affineinv_epi64_epi8, x, map_out_of_field(box), OUT_CONSTANT);
+    GC_UNROLL
+    for (int i = 0; i < 8; i++) {
+        gc_bytes x = GC_GFNI(gf2p8affine_epi64_epi8, t[i], map_into_field(S4 & 1 << i ? S4 : S1),
+                             INTO_CONSTANT);
+        if (S2 & 1 << i)
+            t[i] = GC_GFNI(gf2p8affineinv_epi64_epi8, x, map_out_of_field(S2), S2_CONSTANT);
+        else if (S3 & 1 << i)
+            t[i] = GC_GFNI(gf2p8affineinv_epi64_epi8, x, map_out_of_field(S3), S3_CONSTANT);
+        else
+            t[i] = GC_GFNI(gf2p8affineinv_epi64_epi8, x, map_out_of_field(S1), OUT_CONSTANT);
+    }
 }
 
 GC_DEVICE gc_bytes reorder_right_half(gc_bytes x, bool back)
@@ -105,19 +109,28 @@ GC_DEVICE gc_bytes after_aes(gc_bytes x, enum sbox box, bool inverse)
 }
 
 /* An affine map is the XOR of two lookups, one for each nibble, with its constant in just one. */
-GC_DEVICE gc_bytes begin_sbox(gc_bytes x, enum sbox box, bool from_right)
+GC_DEVICE void map_bytes(gc_bytes t[8], int set, gc_bytes of_low, gc_bytes of_high)
 {
-    const gc_bytes low = GC_NIBBLES, high = low << 4, zero = {0};
-    x = gc_pick(before_aes(low, box, from_right), x & 15) ^
-        gc_pick(before_aes(high, box, from_right) ^ before_aes(zero, box, from_right), x >> 4);
-    return aes_last_round(x, from_right);
+    of_high ^= of_low[0];
+    __asm__ volatile("" : "+x"(of_low), "+x"(of_high)); /* or GCC loads them anew for each byte */
+    GC_UNROLL
+    for (int i = 0; i < 8; i++)
+        if (set & 1 << i)
+            t[i] = gc_pick(of_low, t[i] & 15) ^ gc_pick(of_high, t[i] >> 4);
 }
 
-GC_DEVICE gc_bytes finish_sbox(gc_bytes x, enum sbox box, bool from_right)
+GC_DEVICE void substitute(gc_bytes t[8], bool from_right)
 {
-    const gc_bytes low = GC_NIBBLES, high = low << 4, zero = {0};
-    return gc_pick(after_aes(low, box, from_right), x & 15) ^
-           gc_pick(after_aes(high, box, from_right) ^ after_aes(zero, box, from_right), x >> 4);
+    const gc_bytes low = GC_NIBBLES, high = low << 4;
+
+    map_bytes(t, S1 | S2 | S3, before_aes(low, S1, from_right), before_aes(high, S1, from_right));
+    map_bytes(t, S4, before_aes(low, S4, from_right), before_aes(high, S4, from_right));
+    GC_UNROLL
+    for (int i = 0; i < 8; i++)
+        t[i] = aes_last_round(t[i], from_right);
+    map_bytes(t, S2, after_aes(low, S2, from_right), after_aes(high, S2, from_right));
+    map_bytes(t, S3, after_aes(low, S3, from_right), after_aes(high, S3, from_right));
+    map_bytes(t, S1 | S4, after_aes(low, S1, from_right), after_aes(high, S1, from_right));
 }
 
 #endif

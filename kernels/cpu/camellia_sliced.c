@@ -23,15 +23,15 @@ GC_DEVICE gc_bytes key_byte(const gc_u32 *key, int i)
 GC_DEVICE void feistel_round(gc_bytes to[8], const gc_bytes from[8], const gc_u32 *key,
                              bool from_right)
 {
-    static const enum sbox boxes[8] = {S1, S2, S3, S4, S2, S3, S4, S1};
     gc_bytes t[8];
 
+    /* With too few registers for the state, GCC would keep copies of it and of the keys instead. */
+    if (GROUPS > 1)
+        __asm__ volatile("" : "+r"(to), "+r"(from), "+r"(key));
     GC_UNROLL
     for (int i = 0; i < 8; i++)
-        t[i] = begin_sbox(from[i] ^ key_byte(key, i), boxes[i], from_right);
-    GC_UNROLL
-    for (int i = 0; i < 8; i++)
-        t[i] = finish_sbox(t[i], boxes[i], from_right);
+        t[i] = from[i] ^ key_byte(key, i);
+    substitute(t, from_right);
 
     /* P in four steps, each of which adds one word, turned, to the other. They end up swapped. */
     static const int turns[4] = {1, 2, 3, 3};
