@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # A fault ends in a message that names the file and the cause, exit 1, and no changed file.
 # shellcheck disable=SC2016 # the scripts in single quotes are for another shell
+# shellcheck disable=SC2030,SC2031 # each test has its own status and output
 
 load helpers
 load promise
@@ -55,6 +56,30 @@ sweep_failures() {
         sweep fail -- "${ENC[@]}" -d -a -z -pipeline "$pipeline" -in armored -out work/out
     done
     report_faults
+}
+
+@test "any one call may fail while a sealed file is opened" {
+    needs_failing_calls
+    fixtures
+    gpucrypt keygen -out identity
+    gpucrypt seal -r "$(grep -o 'age1.*' identity)" -in plain -out sealed
+    scene replaced plain
+    sweep fail -- gpucrypt open -i identity -backend "$BACKEND" -threads 2 -pipeline mmap \
+        -in sealed -out work/out
+    report_faults
+}
+
+@test "a pipe that cannot be waited for or read is an error" {
+    needs_tracing
+    fixtures
+    cp old work/out
+    for pipeline in sequential queue; do
+        for rule in eventfd:1:fail poll:2+:fail read:4+:EIO; do
+            fails_with "cannot read standard input" inject calls "$rule" -- \
+                "${ENC[@]}" -pipeline "$pipeline" -out work/out < <(cat plain)
+            holds old
+        done
+    done
 }
 
 @test "short reads, short writes and EINTR give the right bytes" {

@@ -60,7 +60,8 @@ prepare_user() {
     mkdir bin
     cp "$BUILD/gpucrypt" bin
     chown -R 54321:54321 .
-    AS_USER=(setpriv --reuid=54321 --regid=54321 --clear-groups env "PATH=$PWD/bin:/usr/bin:/bin")
+    AS_USER=(setpriv --reuid=54321 --regid=54321 --clear-groups
+        env "PATH=$PWD/bin:/usr/bin:/bin" "HOME=$PWD" "XDG_CACHE_HOME=$PWD/cache")
     "${AS_USER[@]}" true || skip "cannot change user"
 }
 
