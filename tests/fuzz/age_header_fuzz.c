@@ -7,17 +7,15 @@
 #include "tests/support/age_forge.h"
 
 /* No passphrase, since the cost of scrypt is the input's to choose. */
-static const struct gc_age_key *identities(void)
+static struct gc_age_key *make_identities(void)
 {
-    static struct gc_age_key *keys;
+    EVP_PKEY *pair =
+        EVP_PKEY_new_raw_private_key(EVP_PKEY_ED25519, NULL, (const uint8_t[32]){0}, 32);
+    struct gc_age_key *keys;
 
-    if (!keys) {
-        EVP_PKEY *pair =
-            EVP_PKEY_new_raw_private_key(EVP_PKEY_ED25519, NULL, (const uint8_t[32]){0}, 32);
-        REQUIRE(gc_age_key_from_bech32(&keys, FORGE_IDENTITY, GC_AGE_IDENTITY) == GC_OK);
-        REQUIRE(pair && gc_age_key_from_ssh(&keys->next, pair, GC_AGE_IDENTITY) == GC_OK);
-        EVP_PKEY_free(pair);
-    }
+    REQUIRE(gc_age_key_from_bech32(&keys, FORGE_IDENTITY, GC_AGE_IDENTITY) == GC_OK);
+    REQUIRE(pair && gc_age_key_from_ssh(&keys->next, pair, GC_AGE_IDENTITY) == GC_OK);
+    EVP_PKEY_free(pair);
     return keys;
 }
 
@@ -45,13 +43,15 @@ static void require_canonical(const struct gc_age_header *header)
 
 static void try_keys(const struct gc_age_header *header)
 {
+    struct gc_age_key *identities = make_identities();
     struct gc_key *key = NULL;
 
     gc_status status = gc_age_check(header, &gc_age_scrypt);
     REQUIRE(status == GC_OK || status == GC_ERR_FORMAT);
-    status = gc_age_open(&key, header, identities());
+    status = gc_age_open(&key, header, identities);
     REQUIRE(status == GC_ERR_FORMAT || status == GC_ERR_NO_KEY || status == GC_ERR_AUTH);
     REQUIRE(!key); /* no seed has a right MAC */
+    gc_age_keys_free(identities);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
