@@ -129,6 +129,7 @@ static gc_status run(void *settings, const struct gc_arguments *arguments)
         .context = open,
         .direction = GC_DECRYPT,
         .discard = open->check,
+        .suffix = GC_SEALED_SUFFIX,
     };
 
     (void)arguments;

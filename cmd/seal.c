@@ -7,6 +7,9 @@
 #include "cmd/message.h"
 #include "io/format/armor.h"
 
+#define SUGGEST_KEY \
+    "a passphrase costs a slow scrypt for each file; -r with a key from keygen does not"
+
 struct seal {
     struct gc_session_options session;
     struct gc_words recipients, recipient_files;
@@ -106,6 +109,8 @@ static gc_status run(void *settings, const struct gc_arguments *arguments)
         .context = seal,
         .direction = GC_ENCRYPT,
         .text_flags = seal->armor ? NULL : "-a",
+        .suffix = GC_SEALED_SUFFIX,
+        .batch_note = has_recipients(seal) ? NULL : SUGGEST_KEY,
     };
 
     (void)arguments;

@@ -53,6 +53,8 @@ struct gc_session {
     bool pad;
     bool discard;           /* open no output, and drop the data */
     const char *text_flags; /* if set, the output is not for a terminal, and these help: "-a" */
+    const char *suffix;     /* the default for encrypted files, when a run names them itself */
+    const char *batch_note; /* if set, said once by a run that encrypts many files */
 
     struct gc_engine *engine;
     struct gc_progress progress;
