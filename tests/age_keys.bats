@@ -88,7 +88,7 @@ opens() {
     cmp opened plain
     setsid -w gpucrypt open -i locked -i x25519 -in sealed | cmp - plain
 
-    gpucrypt seal -a -pass pass:secret -in x25519 | sed 's/$/\r/' >armored
+    gpucrypt seal -a -pass pass:secret -in x25519 | sed '1s/^/\xef\xbb\xbf/; s/$/\r/' >armored
     gpucrypt keygen -y -pass pass:secret armored | cmp - x25519.pub
     fails_with 'armored: wrong passphrase' gpucrypt open -i armored -pass pass:other -in sealed
     fails_with 'not an identity file' gpucrypt open -i sealed -in sealed
@@ -156,6 +156,7 @@ untidy() {
     fails_with 'ECDSA keys: use an Ed25519' gpucrypt open -i ecdsa -in sealed
     ssh-keygen -q -p -N '' -m PEM -f ecdsa
     fails_with 'EC keys: use an Ed25519' gpucrypt open -i ecdsa -in sealed
+    fails_with 'not a private key' gpucrypt open -i <(openssl ecparam -name prime256v1) -in sealed
 
     ssh-keygen -q -t ed25519 -N secret -a 1 -f locked
     fails_with 'ssh-keygen -p' gpucrypt open -i locked -in sealed

@@ -7,7 +7,6 @@
 #include "io/format/age/ssh.h"
 
 #define BLANKS " \t"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define USE_AGE ", which gpucrypt cannot use: use age itself, or a key from gpucrypt keygen"
 
 /* Keys that we know by their start, and do not take. A NULL start ends a table. */
@@ -55,8 +54,8 @@ gc_status gc_age_text_tidy(char *text, size_t size)
     if (strlen(text) != size)
         return gc_fail(GC_ERR_FORMAT, "it is binary or UTF-16; a key file must be saved as UTF-8");
     for (const char *line = text; *line;) {
-        if (starts_with(line, BYTE_ORDER_MARK)) /* on any line, since files get joined */
-            line += strlen(BYTE_ORDER_MARK);
+        if (starts_with(line, GC_BYTE_ORDER_MARK)) /* on any line, since files get joined */
+            line += strlen(GC_BYTE_ORDER_MARK);
         line += strspn(line, BLANKS);
         size_t length = strcspn(line, "\r\n");
         const char *end = line + length;
@@ -179,6 +178,8 @@ gc_status gc_age_parse_identity(struct gc_age_key **key, char *entry,
     if (!starts_with(entry, GC_PEM_BEGIN))
         return gc_fail(GC_ERR_FORMAT,
                        "it is neither an age identity nor an SSH or PEM private key");
+    if (!strstr(entry, "PRIVATE KEY-----"))
+        return gc_fail(GC_ERR_UNSUPPORTED, "this PEM block is not a private key");
 
     EVP_PKEY *pair;
     status = gc_ssh_parse_private(&pair, entry, passphrase ? passphrase->passphrase : NULL,

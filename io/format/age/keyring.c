@@ -166,6 +166,18 @@ static gc_status read_rest(char *bytes, size_t *size, struct gc_source *source)
     return status;
 }
 
+/* Armor is strict, but a key file has often been through an editor. */
+static gc_status skip_byte_order_mark(struct gc_source *source)
+{
+    const uint8_t *bytes;
+    size_t size = strlen(GC_BYTE_ORDER_MARK), got;
+
+    gc_status status = gc_source_peek(source, size, &bytes, &got);
+    if (status == GC_OK && got == size && memcmp(bytes, GC_BYTE_ORDER_MARK, size) == 0)
+        gc_source_skip(source, size);
+    return status;
+}
+
 static gc_status read_sealed(struct gc_age_keyring *ring, struct gc_source **top)
 {
     if (ring->role == GC_AGE_RECIPIENT)
@@ -175,7 +187,9 @@ static gc_status read_sealed(struct gc_age_keyring *ring, struct gc_source **top
     if (!locked || !(locked->bytes = malloc(GC_AGE_MAX_KEY_FILE_SIZE + 1)))
         return gc_fail_memory();
 
-    gc_status status = gc_age_header_read(&locked->header, top);
+    gc_status status = skip_byte_order_mark(*top);
+    if (status == GC_OK)
+        status = gc_age_header_read(&locked->header, top);
     if (status == GC_OK && !gc_age_header_has_passphrase(&locked->header))
         status = gc_fail(GC_ERR_FORMAT, "%s is a file sealed to a key, not an identity file",
                          locked->name);
