@@ -8,6 +8,24 @@
 
 enum { BATCH = 8192 / sizeof(gc_block) }; /* stays in the first-level cache between passes */
 
+GC_DEVICE void feed_batch(gc_block *batch, enum gc_kernel kernel, gc_block iv, const gc_block *in,
+                          size_t first, size_t count)
+{
+    gc_block start = gc_mode_feed(kernel, iv, in, first);
+    gc_u64 low = gc_byte_swap64(start.piece[GC_BLOCK_PIECES - 1]);
+
+    if (kernel == GC_KERNEL_COUNTER && low + count > low) { /* a counter that will not carry */
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; i++) {
+            start.piece[GC_BLOCK_PIECES - 1] = gc_byte_swap64(low + i);
+            batch[i] = start;
+        }
+    } else {
+        for (size_t i = 0; i < count; i++)
+            batch[i] = gc_mode_feed(kernel, iv, in, first + i);
+    }
+}
+
 GC_DEVICE void run_blocks(enum gc_kernel kernel, const struct gc_job *job,
                           gc_blocks_function *cipher, gc_block *batch)
 {
@@ -16,13 +34,13 @@ GC_DEVICE void run_blocks(enum gc_kernel kernel, const struct gc_job *job,
     gc_block *out = (gc_block *)job->out, iv = gc_block_iv(gc_job_launch(job));
     size_t total = job->in_size / sizeof *in;
 
-    for (size_t first = 0; first < total; first += BATCH) {
+    for (size_t first = 0; in && first < total; first += BATCH) {
         size_t count = gc_min(total - first, BATCH);
-        for (size_t i = 0; i < count; i++) {
-            batch[i] = gc_mode_feed(kernel, iv, in, first + i);
+        feed_batch(batch, kernel, iv, in, first, count);
+        for (size_t i = 0; i < count; i += 64 / sizeof *in)
             __builtin_prefetch(in + first + i);
-        }
         cipher(schedule, (uint8_t *)batch, (const uint8_t *)batch, count);
+#pragma GCC unroll 4
         for (size_t i = 0; i < count; i++)
             out[first + i] = gc_mode_finish(kernel, batch[i], iv, in, first + i);
     }
