@@ -25,8 +25,9 @@ static gc_status run_command(const struct gc_command *command, char **argv)
 {
     struct gc_arguments arguments;
 
-    /* With one work queue in place of eight, CUDA makes its context in half the time. */
-    if (!command->saturates_gpu && setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0) != 0)
+    /* With one work queue CUDA starts sooner; with one for each stream it fills the bus both ways.
+     */
+    if (setenv("CUDA_DEVICE_MAX_CONNECTIONS", command->saturates_gpu ? "32" : "1", 0) != 0)
         return gc_fail_memory();
     void *settings = calloc(1, gc_max(command->settings_size, 1));
     if (!settings)

@@ -94,6 +94,23 @@ GC_DEVICE gc_word gc_permute(gc_word low, gc_word high, gc_u32 selector)
 #endif
 }
 
+/*
+ * A byte of `word` times `scale`, which is below 256, plus `base`. On NVIDIA that is one dot
+ * product, and it runs beside the logic unit, which the rounds keep busy.
+ */
+GC_DEVICE gc_u32 gc_scale_byte(gc_u32 word, gc_u32 byte, gc_u32 scale, gc_u32 base)
+{
+#if defined(__CUDACC__) || defined(GC_NVIDIA_OPENCL)
+    gc_u32 sum;
+    __asm__("dp4a.u32.u32 %0, %1, %2, %3;"
+            : "=r"(sum)
+            : "r"(word), "r"(scale << 8 * byte), "r"(base));
+    return sum;
+#else
+    return (word >> 8 * byte & 0xff) * scale + base;
+#endif
+}
+
 GC_DEVICE gc_word gc_byte_swap(gc_word x)
 {
     return gc_permute(x, x, 0x0123);

@@ -56,23 +56,22 @@ static __attribute__((noinline, unused)) void gc_mix_lanes(gc_word *restrict sum
 
 #elif GC_COPIES == GC_WIDE_COPIES
 
-/*
- * One copy for each thread of a warp. A row is 256 bytes and holds one entry of two tables, so a
- * single byte permute forms an address: the index above the thread's column.
- */
+/* One copy for each thread of a warp: a row holds one entry of one table, 32 times. */
 typedef struct {
     GC_LOCAL const char *base;
     gc_u32 column;
 } gc_tables;
 
+#define GC_ROW_SIZE (4u * GC_COPIES)
+
 GC_DEVICE gc_u32 gc_tables_offset(gc_u32 table, gc_u32 index)
 {
-    return table / 2 * 65536 + index * 256 + table % 2 * 128;
+    return (256 * table + index) * GC_ROW_SIZE;
 }
 
 GC_DEVICE gc_tables gc_tables_view(GC_LOCAL const gc_u32 *memory, gc_u32 thread)
 {
-    gc_tables tables = {(GC_LOCAL const char *)memory, thread % 32 * 4};
+    gc_tables tables = {(GC_LOCAL const char *)memory, thread % GC_COPIES * 4};
     return tables;
 }
 
@@ -80,7 +79,7 @@ GC_DEVICE void gc_gather(gc_word entry[4], gc_tables tables, const gc_word from[
 {
     GC_UNROLL
     for (gc_u32 i = 0; i < 4; i++) {
-        gc_u32 at = gc_permute(from[i], tables.column, 0x5504 | ((i - turn) & 3) << 4);
+        gc_u32 at = gc_scale_byte(from[i], (i - turn) & 3, GC_ROW_SIZE, tables.column);
         entry[i] = *(GC_LOCAL const gc_u32 *)(tables.base + gc_tables_offset(i, 0) + at);
     }
 }
@@ -91,17 +90,15 @@ GC_DEVICE void gc_gather(gc_word entry[4], gc_tables tables, const gc_word from[
 
 /*
  * A row holds one entry of all four tables, so with 8 copies it spans the banks once. Threads that
- * share a copy visit the tables in different orders: at each step, all four are in use.
+ * share a copy visit the tables in different orders: at each step, all four are in use. The price
+ * is gathering the four bytes into one word first.
  */
 typedef struct {
     GC_LOCAL const char *base;
-    gc_u32 first;
-    gc_u32 column[4];
-    gc_u32 rotation[4];
+    gc_u32 table[4], column[4]; /* at each step */
 } gc_tables;
 
 #define GC_ROW_SIZE (16u * GC_COPIES)
-#define GC_ROW_BITS (GC_COPIES == 8 ? 7 : GC_COPIES == 4 ? 6 : GC_COPIES == 2 ? 5 : 4)
 
 GC_DEVICE gc_u32 gc_tables_offset(gc_u32 table, gc_u32 index)
 {
@@ -112,12 +109,10 @@ GC_DEVICE gc_tables gc_tables_view(GC_LOCAL const gc_u32 *memory, gc_u32 thread)
 {
     gc_tables tables;
     tables.base = (GC_LOCAL const char *)memory;
-    tables.first = thread / GC_COPIES % 4;
     GC_UNROLL
     for (gc_u32 step = 0; step < 4; step++) {
-        gc_u32 table = (tables.first + step) % 4;
-        tables.column[step] = gc_tables_offset(table, 0) + thread % GC_COPIES * 4;
-        tables.rotation[step] = (GC_ROW_BITS - 8 * table) % 32;
+        tables.table[step] = (thread / GC_COPIES + step) % 4;
+        tables.column[step] = gc_tables_offset(tables.table[step], 0) + thread % GC_COPIES * 4;
     }
     return tables;
 }
@@ -126,15 +121,15 @@ GC_DEVICE void gc_gather(gc_word entry[4], gc_tables tables, const gc_word from[
 {
     gc_word word =
         (from[0] & 0xff) | (from[1] & 0xff00) | (from[2] & 0xff0000) | (from[3] & 0xff000000);
-    word = gc_rotl(word, 8 * turn);
     GC_UNROLL
     for (gc_u32 step = 0; step < 4; step++) {
-        gc_u32 row = gc_rotl(word, tables.rotation[step]) & 255 * GC_ROW_SIZE;
-        entry[step] = *(GC_LOCAL const gc_u32 *)(tables.base + (row | tables.column[step]));
+        gc_u32 at =
+            gc_scale_byte(word, tables.table[(step - turn) & 3], GC_ROW_SIZE, tables.column[step]);
+        entry[step] = *(GC_LOCAL const gc_u32 *)(tables.base + at);
     }
 }
 
-#define GC_FIRST_TABLE(tables) (tables).first
+#define GC_FIRST_TABLE(tables) (tables).table[0]
 
 #endif
 

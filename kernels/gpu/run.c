@@ -146,7 +146,7 @@ gc_status gc_gpu_run(struct gc_device *device, struct gc_job *job)
     return gc_outcome_restore(&outcome);
 }
 
-/* Launches back to back for some 20 ms, which hides the cost of starting and of waiting. */
+/* Launches back to back for some 60 ms, which hides the cost of starting and of waiting. */
 static gc_status time_launches(struct gc_gpu *gpu, void *stream, const struct gc_gpu_call *call,
                                double *seconds)
 {
@@ -161,7 +161,7 @@ static gc_status time_launches(struct gc_gpu *gpu, void *stream, const struct gc
         if (status == GC_OK)
             status = gpu->driver->wait(gpu, stream);
         times[round] = (gc_now() - start) / launches;
-        launches = 1 + (int)(0.02 / times[round]);
+        launches = 1 + (int)(0.06 / times[round]);
     }
     *seconds = gc_median(times + 1, ROUNDS); /* the first round only warms up */
     return status;

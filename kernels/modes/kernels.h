@@ -5,6 +5,7 @@
  *   GC_THREAD, GC_THREADS         this thread's number in its group, and the constant group size
  *   GC_GROUP, GC_GROUPS           the same for the group
  *   GC_BARRIER()                  orders the group's accesses to all memory
+ *   GC_PREFETCH(address)          asks for global memory to be cached
  *   GC_SHARED                     declares local memory in a kernel
  *   GC_TABLE_MEMORY(name)         declares the tables' local memory
  *   GC_HOLD_KEYS(name, schedule)  declares the gc_keys, which are ready after a barrier

@@ -4,18 +4,20 @@
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
+#include <CL/cl_ext.h>
 
 #include "kernels/status.h"
 
 #define GC_OPENCL_FUNCTIONS(X)                                                                    \
     X(BuildProgram)                                                                               \
-    X(CreateBuffer) X(CreateCommandQueue) X(CreateContext) X(CreateKernel)                        \
-        X(CreateProgramWithBinary) X(CreateProgramWithSource) X(EnqueueFillBuffer)                \
-            X(EnqueueMapBuffer) X(EnqueueNDRangeKernel) X(EnqueueReadBuffer)                      \
-                X(EnqueueUnmapMemObject) X(EnqueueWriteBuffer) X(Finish) X(Flush) X(GetDeviceIDs) \
-                    X(GetDeviceInfo) X(GetPlatformIDs) X(GetProgramBuildInfo) X(GetProgramInfo)   \
-                        X(ReleaseCommandQueue) X(ReleaseContext) X(ReleaseKernel)                 \
-                            X(ReleaseMemObject) X(ReleaseProgram) X(SetKernelArg)
+    X(CreateBuffer)                                                                               \
+    X(CreateCommandQueue)                                                                         \
+    X(CreateContext) X(CreateKernel) X(CreateProgramWithBinary) X(CreateProgramWithSource)        \
+        X(EnqueueFillBuffer) X(EnqueueMapBuffer) X(EnqueueNDRangeKernel) X(EnqueueReadBuffer)     \
+            X(EnqueueUnmapMemObject) X(EnqueueWriteBuffer) X(Finish) X(Flush) X(GetDeviceIDs)     \
+                X(GetDeviceInfo) X(GetPlatformIDs) X(GetProgramBuildInfo) X(GetProgramInfo)       \
+                    X(ReleaseCommandQueue) X(ReleaseContext) X(ReleaseKernel) X(ReleaseMemObject) \
+                        X(ReleaseProgram) X(SetKernelArg)
 
 /* gc_cl.Finish() is clFinish(), once gc_opencl_load() has succeeded. */
 extern struct gc_opencl_api {

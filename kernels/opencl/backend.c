@@ -182,7 +182,6 @@ static gc_status describe(struct opencl *opencl, const struct gc_engine_config *
         size_t size;
     } facts[] = {
         {CL_DEVICE_NAME, target->name, sizeof target->name},
-        {CL_DEVICE_VENDOR, target->vendor, sizeof target->vendor},
         {CL_DEVICE_VERSION, target->version, sizeof target->version},
         {CL_DRIVER_VERSION, target->driver, sizeof target->driver},
         {CL_DEVICE_MAX_WORK_GROUP_SIZE, &target->most_threads, sizeof target->most_threads},
@@ -197,6 +196,10 @@ static gc_status describe(struct opencl *opencl, const struct gc_engine_config *
         if (error != CL_SUCCESS)
             return gc_opencl_check(error, "describe the device");
     }
+    cl_uint generation = 0; /* other vendors refuse the question */
+    target->takes_ptx = gc_cl.GetDeviceInfo(target->device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV,
+                                            sizeof generation, &generation, NULL) == CL_SUCCESS &&
+                        generation >= 7;
     snprintf(opencl->gpu.device.name, sizeof opencl->gpu.device.name, "%.127s", target->name);
     target->copies = opencl->gpu.copies = gc_gpu_copies(local_memory, config);
     if (!little_endian)

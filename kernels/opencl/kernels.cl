@@ -12,6 +12,7 @@
 #define GC_GROUP ((gc_u32)get_group_id(0))
 #define GC_GROUPS ((gc_u32)get_num_groups(0))
 #define GC_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define GC_PREFETCH(address) prefetch((__global const uchar *)(address), 1)
 #define GC_SHARED __local
 #define GC_TABLE_MEMORY(name) \
     __local gc_u32 name[GC_USES_TABLES ? GC_TABLES_SIZE(GC_COPIES) / 4 : 1]

@@ -107,8 +107,7 @@ static gc_status build(struct gc_opencl_program *program, const struct gc_opencl
     while (program->threads > gc_min(primitive->group_size, target->most_threads))
         program->threads /= 2;
     snprintf(options, sizeof options, "-w -cl-std=CL1.2 -DGC_COPIES=%u -DGC_THREADS=%uu%s",
-             target->copies, program->threads,
-             strstr(target->vendor, "NVIDIA") ? " -DGC_NVIDIA_OPENCL" : "");
+             target->copies, program->threads, target->takes_ptx ? " -DGC_NVIDIA_OPENCL" : "");
 
     program->program = from_cache(target, identity, options);
     if (program->program)

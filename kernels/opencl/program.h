@@ -10,9 +10,10 @@
 struct gc_opencl_target {
     cl_context context;
     cl_device_id device;
-    char name[256], vendor[256], version[256], driver[256];
+    char name[256], version[256], driver[256];
     size_t most_threads;
     unsigned copies;
+    bool takes_ptx; /* an NVIDIA card that has every instruction that the dialect names */
 };
 
 /* It starts zeroed. */
