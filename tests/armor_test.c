@@ -77,7 +77,7 @@ static void refuses_every_other_form(void)
     static const char *const cases[][2] = {
         {"hello\n" BEGIN "\nQUJD\n" END, "offset 0: expected the line -----BEGIN"},
         {"-----BEGIN AGE FILE-----\nQUJD\n" END, "expected the line -----BEGIN"},
-        {BEGIN " \nQUJD\n" END, "expected the line -----BEGIN"},
+        {BEGIN " \nQUJD\n" END, "offset 34: a line must end in LF or CRLF"},
         {BEGIN "\nQUJD\n-----END age ENCRYPTED FILE-----", "offset 40: expected the line -----END"},
         {BEGIN "\nQUJD\nQUJD\n" END, "offset 40: expected the line -----END"},
         {BEGIN "\nQUJD\n=abcd\n" END, "expected the line -----END"},

@@ -133,8 +133,10 @@ static gc_status scan_begin(struct gc_base64_reader *reader)
 
     if (mark > 0)
         return fail_at(reader, 0, "a byte-order mark; save the file as UTF-8 without one");
-    if (!accept(reader, BEGIN_LINE) || line_end(reader, 0) == 0)
+    if (!accept(reader, BEGIN_LINE))
         return fail_at(reader, 0, "expected the line " BEGIN_LINE);
+    if (line_end(reader, 0) == 0)
+        return fail_at(reader, 0, "a line must end in LF or CRLF, with no blanks before that");
     gc_base64_skip(reader, line_end(reader, 0));
     return GC_OK;
 }
