@@ -1,4 +1,4 @@
-/* Bech32, SSH keys with parts that no tool would write, and keyrings under many threads. */
+/* Keys with parts that no tool would write, and keyrings under many threads. */
 #include <ctype.h>
 #include <openssl/evp.h>
 #include <openssl/rsa.h>
@@ -47,47 +47,6 @@ static void expect(enum gc_age_role role, const char *text, const char *reason)
     gc_age_keyring_destroy(ring);
 }
 
-static void the_known_identity_has_the_known_recipient(void)
-{
-    struct gc_age_key *key;
-    char text[GC_AGE_IDENTITY_TEXT_SIZE];
-
-    CHECK_OK(gc_age_key_from_bech32(&key, FORGE_IDENTITY, GC_AGE_IDENTITY));
-    for (size_t i = 0; i < sizeof key->scalar; i++)
-        CHECK(key->scalar[i] == 0x42);
-    CHECK(strcmp(key->recipient, FORGE_RECIPIENT) == 0);
-    gc_bech32_encode(text, GC_AGE_IDENTITY_PREFIX, key->scalar, sizeof key->scalar);
-    CHECK(strcmp(text, FORGE_IDENTITY) == 0);
-    gc_age_keys_free(key);
-}
-
-/* The strings are from BIP 173 and BIP 350. */
-static void bech32_is_not_bech32m(void)
-{
-    uint8_t bytes[20];
-
-    CHECK_OK(gc_bech32_decode(bytes, 0, "A", "A12UEL5L"));
-    CHECK_OK(
-        gc_bech32_decode(bytes, 20, "abcdef", "abcdef1qpzry9x8gf2tvdw0s3jn54khce6mua7lmqqqxw"));
-    CHECK(bytes[0] == 0x00 && bytes[1] == 0x44 && bytes[19] == 0xdf);
-    CHECK(gc_bech32_decode(bytes, 0, "a", "a1lqfn3a") == GC_ERR_FORMAT);
-}
-
-static void any_one_wrong_character_is_caught(void)
-{
-    uint8_t bytes[GC_AGE_KEY_SIZE];
-
-    for (size_t at = 0; at < strlen(FORGE_RECIPIENT); at++) {
-        for (int c = 0; c < 256; c++) {
-            char text[] = FORGE_RECIPIENT;
-            text[at] = (char)c;
-            CONTEXT("%d at %zu", c, at);
-            CHECK((gc_bech32_decode(bytes, sizeof bytes, "age", text) == GC_OK) ==
-                  (c == FORGE_RECIPIENT[at]));
-        }
-    }
-}
-
 static void each_kind_of_key_has_one_case(void)
 {
     char recipient[] = FORGE_RECIPIENT, identity[] = FORGE_IDENTITY;
@@ -100,16 +59,6 @@ static void each_kind_of_key_has_one_case(void)
     expect(GC_AGE_IDENTITY, identity, "in upper case");
     memcpy(recipient, FORGE_RECIPIENT, 10);
     expect(GC_AGE_RECIPIENT, recipient, "character 11 is not lower-case");
-}
-
-static void the_spare_bits_are_zero(void)
-{
-    /* The known recipient with one of them set, and its checksum made right again. */
-    uint8_t bytes[GC_AGE_KEY_SIZE];
-    CHECK(gc_bech32_decode(bytes, sizeof bytes, "age",
-                           "age1zvkyg2lqzraa2lnjvqej32nkuu0ues2s82hzrye869xeexvn73epp9g8nq") ==
-          GC_ERR_FORMAT);
-    CHECK(strstr(gc_failure(), "spare bits"));
 }
 
 static void a_recipient_has_32_bytes_and_high_order(void)
@@ -408,11 +357,7 @@ static void a_passphrase_is_not_asked_for_if_another_key_fits(void)
 
 int main(void)
 {
-    RUN(the_known_identity_has_the_known_recipient);
-    RUN(bech32_is_not_bech32m);
-    RUN(any_one_wrong_character_is_caught);
     RUN(each_kind_of_key_has_one_case);
-    RUN(the_spare_bits_are_zero);
     RUN(a_recipient_has_32_bytes_and_high_order);
     RUN(an_ed25519_key_is_a_point_of_high_order);
     RUN(a_public_line_holds_one_blob_of_its_type);

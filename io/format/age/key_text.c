@@ -118,8 +118,7 @@ static gc_status cut_comment(char *entry)
     return GC_OK;
 }
 
-/* A plugin's name and another '1' follow the prefix. A typing slip can give the same, but no more.
- */
+/* A plugin's name ends in a second '1'. So may a typing slip, but that keeps the usual length. */
 static bool is_plugin_recipient(const char *entry)
 {
     size_t usual_length = GC_BECH32_TEXT_SIZE(GC_AGE_RECIPIENT_PREFIX, GC_AGE_KEY_SIZE) - 1;

@@ -35,8 +35,7 @@ GC_CHECKED gc_status gc_age_keyring_add(struct gc_age_keyring *ring, const char 
 /* Those that are under no passphrase, in the order given: for recipients, all. */
 const struct gc_age_key *gc_age_keyring_keys(const struct gc_age_keyring *ring);
 
-/* Shows one list of keys after another, unlocking them as it goes, until a visit fails or is done.
- */
+/* Shows each list of keys in turn, unlocking it first, until a visit fails or is done. */
 typedef gc_status gc_age_visitor(void *context, const struct gc_age_key *keys, bool *done);
 GC_CHECKED gc_status gc_age_keyring_walk(struct gc_age_keyring *ring, gc_age_visitor *visit,
                                          void *context);

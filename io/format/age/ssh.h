@@ -22,8 +22,7 @@ struct gc_ssh_blob {
 /* Also refuses an RSA key with an absurd modulus or exponent. */
 GC_CHECKED gc_status gc_ssh_blob_make(struct gc_ssh_blob *blob, const EVP_PKEY *pair);
 
-/* A line of a .pub or authorized_keys file, options and all. GC_ERR_ARGUMENT: it is no such line.
- */
+/* A line of a .pub or authorized_keys file, options and all. Any other is GC_ERR_ARGUMENT. */
 GC_CHECKED gc_status gc_ssh_parse_public(EVP_PKEY **pair, const char *line);
 
 /*

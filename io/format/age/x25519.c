@@ -1,5 +1,4 @@
-/* age's own keys. A stanza holds a fresh public share, and the file key wrapped by the agreement.
- */
+/* age's own keys. A stanza holds a fresh share, and the file key wrapped by the agreement. */
 #include "io/format/age/scheme.h"
 
 #include <string.h>
