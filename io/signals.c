@@ -47,8 +47,8 @@ static void on_signal(int number)
 
 gc_status gc_signals_install(void)
 {
-    static const int ending[] = {SIGHUP,  SIGINT,  SIGQUIT,   SIGTERM, SIGALRM,
-                                 SIGUSR2, SIGXCPU, SIGVTALRM, SIGPROF};
+    static const int ending[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGABRT,   SIGTERM,
+                                 SIGALRM, SIGUSR2, SIGXCPU, SIGVTALRM, SIGPROF};
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART}, before;
 
     sigemptyset(&action.sa_mask);
