@@ -128,6 +128,8 @@ static void warn_of_quirks(const struct gc_line *line, const char *name)
         gc_warn("the password from %s is cut to its first %zu bytes, as in OpenSSL", name, length);
     if (memchr(line->text, '\r', length))
         gc_warn("the password from %s includes a carriage return (CR), as in OpenSSL", name);
+    if (length > 0 && length < line->limit && strchr(" \t", line->text[length - 1]))
+        gc_warn("the password from %s ends in a blank, which counts, as in OpenSSL", name);
     if (after(BYTE_ORDER_MARK, line->text))
         gc_warn("the password from %s includes a byte-order mark, as in OpenSSL", name);
 }

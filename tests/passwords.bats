@@ -22,11 +22,11 @@ encrypts() {
 }
 
 @test "every source gives the same password, with no warning" {
-    printf 'pä ss \nsecond line\n' >pw
-    want=$(keys openssl -k 'pä ss ')
-    [ "$(keys gpucrypt -k 'pä ss ' 2>&1)" = "$want" ]
-    [ "$(keys gpucrypt -pass 'pass:pä ss ' 2>&1)" = "$want" ]
-    [ "$(PW='pä ss ' keys gpucrypt -pass env:PW 2>&1)" = "$want" ]
+    printf 'pä ss\nsecond line\n' >pw
+    want=$(keys openssl -k 'pä ss')
+    [ "$(keys gpucrypt -k 'pä ss' 2>&1)" = "$want" ]
+    [ "$(keys gpucrypt -pass 'pass:pä ss' 2>&1)" = "$want" ]
+    [ "$(PW='pä ss' keys gpucrypt -pass env:PW 2>&1)" = "$want" ]
     [ "$(keys gpucrypt -pass file:pw 2>&1)" = "$want" ]
     [ "$(keys gpucrypt -pass fd:7 7<pw 2>&1)" = "$want" ]
     [ "$(keys gpucrypt -pass stdin <pw 2>&1)" = "$want" ]
@@ -56,7 +56,7 @@ encrypts() {
     [ ! -s log ]
 }
 
-@test "a NUL, a cut, a byte-order mark and an empty password each get a warning" {
+@test "a NUL, a cut, a byte-order mark, a last blank and an empty password each get a warning" {
     printf 's\0e\0c\0\n' >pw
     agrees -pass file:pw
     grep 'NUL' log
@@ -68,6 +68,9 @@ encrypts() {
     printf '\xef\xbb\xbfsecret\n' >pw
     agrees -pass file:pw
     grep 'byte-order mark' log
+    echo 'secret ' >pw
+    agrees -pass file:pw
+    grep 'ends in a blank' log
     echo >pw
     agrees -pass file:pw
     grep 'password is empty' log
