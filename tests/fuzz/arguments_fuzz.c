@@ -8,6 +8,15 @@ enum { MAX_SIZE = 512 };
 /* No failure may repeat this, wherever it stands. */
 static const char secret[] = "Hunter_2!";
 
+/* Linked in place of the real list, which would take nearly all of the time. */
+gc_status __wrap_gc_cipher_list(void (*visit)(void *context, const char *name), void *context);
+gc_status __wrap_gc_cipher_list(void (*visit)(void *context, const char *name), void *context)
+{
+    visit(context, "aes-256-cbc");
+    visit(context, "id-smime-alg-CMS3DESwrap");
+    return GC_OK;
+}
+
 /* A number is within its limits, a choice in its list, and a string can be read. */
 static void check_option(const struct gc_option *option, const char *field)
 {
