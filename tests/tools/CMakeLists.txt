@@ -1,3 +1,7 @@
 # Beside gpucrypt, so that the bats tests find it on PATH.
 add_executable(on-terminal on_terminal.c)
 set_target_properties(on-terminal PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_executable(known-answers known_answers.c)
+target_link_libraries(known-answers PRIVATE gc_test_support)
+set_target_properties(known-answers PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,157 @@
+#!/usr/bin/env bats
+# Back ends and pipelines as the command shows them.
+load helpers
+
+needs_opencl() {
+    backends | grep -qx opencl || skip "no OpenCL device"
+}
+
+@test "every pipeline on every back end gives openssl's bytes, and prints nothing" {
+    sample 300001 >plain
+    for cipher in aes-256-ecb camellia-256-ecb; do
+        openssl enc -$cipher -K "$KEY256" -in plain -out wanted
+        for backend in auto $(backends); do
+            for pipeline in auto sequential queue mmap; do
+                flags=("-$cipher" -K "$KEY256" -backend "$backend" -pipeline "$pipeline" -bufsize 70000)
+                gpucrypt enc "${flags[@]}" -nosync -in plain -out encrypted 2>said
+                gpucrypt enc -d "${flags[@]}" -nosync -in wanted -out decrypted 2>>said
+                cmp encrypted wanted
+                cmp decrypted plain
+                [ ! -s said ]
+            done
+        done
+    done
+}
+
+@test "auto picks the pipeline that suits the files" {
+    sample 1000 >small
+    sample 1000000 >large
+    picked() { gpucrypt enc -K "$KEY128" -iv "$IV" -v "$@" 2>&1 >/dev/null | sed -n 's/^pipeline *: //p'; }
+    [ "$(picked -aes-128-ctr -in small -out a)" = sequential ]
+    [ "$(picked -aes-128-ctr -in large -out b)" = mmap ]
+    [ "$(picked -aes-128-cbc -in large -out c)" = queue ]
+    [ "$(picked -aes-128-ctr -in large -out d -a)" = queue ]
+    [ "$(picked -aes-128-ctr -in large)" = queue ]
+    [ "$(picked -aes-128-ctr -out e < <(cat large))" = queue ]
+}
+
+@test "mmap says what it cannot serve" {
+    echo data >plain
+    flags=(-aes-128-ecb -K "$KEY128" -pipeline mmap)
+    fails_with "needs an input that is a regular file" gpucrypt enc "${flags[@]}" -in <(cat plain) -out out
+    fails_with "needs an output that is a regular file" gpucrypt enc "${flags[@]}" -in plain
+    [ ! -e out ]
+}
+
+@test "a slow pipe keeps flowing" {
+    mkfifo in out
+    gpucrypt enc -aes-128-ctr -K "$(printf %032x 1)" -iv "$IV" <in >out 3>&- &
+    exec 5>in 6<out
+    head -c 1000 /dev/zero >&5
+    timeout 60 head -c 992 <&6 | cmp - <(sample 992)
+    exec 5>&-
+    wait $!
+}
+
+@test "a GPU back end refuses what runs only on the CPU, and says why" {
+    needs_opencl
+    echo data >plain
+    flags=(-K "$KEY128" -iv "$IV" -backend opencl -in plain -out out)
+    fails_with "each block waits for the one before" gpucrypt enc -aes-128-cbc "${flags[@]}"
+    fails_with "no kernel for ARIA-128-CTR" gpucrypt enc -aria-128-ctr "${flags[@]}"
+    [ ! -e out ]
+}
+
+# shellcheck disable=SC2154 # bats sets lines
+@test "a back end or device that is not there is named in one line" {
+    echo data >plain
+    mkdir no-drivers
+    export OCL_ICD_VENDORS=$PWD/no-drivers CUDA_VISIBLE_DEVICES=-1
+    unset OCL_ICD_FILENAMES
+    for backend in cuda opencl; do
+        fails_with "cannot use the $backend back end" gpucrypt enc -aes-128-ecb -K "$KEY128" -backend $backend -in plain
+        [ "${#lines[@]}" -eq 1 ]
+        gpucrypt devices | grep -q "^$backend - unusable ."
+    done
+    fails_with "there is no device 1" gpucrypt enc -aes-128-ecb -K "$KEY128" -backend cpu -device 1 -in plain
+}
+
+@test "no GPU library is needed to start, or loaded for a small job" {
+    echo data >plain
+    LD_DEBUG=files gpucrypt enc -aes-128-ecb -K "$KEY128" -in plain -out out 2>loaded
+    grep -q libcrypto loaded
+    [ "$(grep -ciE 'file=[^ ]*(libcuda|opencl|legacy)' loaded)" -eq 0 ]
+}
+
+@test "a device asked for by name that fails leaves the output as it was" {
+    sample 2000000 >plain
+    echo precious >out
+    for pipeline in sequential queue mmap; do
+        for fault in "start:did not start" "self-test:failed its self-test" "halfway:broke down"; do
+            FAULT=${fault%:*} fails_with "${fault#*:}" gpucrypt-faulty enc -aes-128-ctr -K "$KEY128" \
+                -iv "$IV" -backend cuda -pipeline $pipeline -bufsize 64k -in plain -out out
+            [ "$(cat out)" = precious ]
+        done
+    done
+}
+
+@test "nothing that a failing device scribbled reaches a pipe" {
+    sample 2000000 >plain
+    flags=(-aes-128-ctr -K "$KEY128" -iv "$IV" -in plain)
+    for pipeline in sequential queue; do
+        FAULT=halfway gpucrypt-faulty enc "${flags[@]}" -backend cuda -pipeline $pipeline -bufsize 64k | cat >part
+        size=$(wc -c <part)
+        ((size < 2000000))
+        openssl enc "${flags[@]}" | cmp -n "$size" - part
+    done
+}
+
+@test "a signal ends a run whose device is starting" {
+    echo data >plain
+    mkfifo said
+    FAULT=hang gpucrypt-faulty enc -aes-128-ecb -K "$KEY128" -backend cuda -in plain -out out 2>said 3>&- &
+    read -r _ <said
+    kill -TERM $!
+    wait $! || [ $? -eq 143 ]
+    [ "$(ls -A)" = $'plain\nsaid' ]
+}
+
+@test "the OpenCL cache is private, reused, keyless, and survives damage" {
+    needs_opencl
+    export POCL_CACHE_DIR=$XDG_CACHE_HOME/pocl XDG_CACHE_HOME=$PWD/cache
+    sample 5000 >plain
+    key="a key that is easy to look for.."
+    flags=(-aes-256-ecb -K "$(printf %s "$key" | od -An -tx1 | tr -d ' \n')" -in plain)
+    openssl enc "${flags[@]}" -out wanted
+    works() { gpucrypt enc "${flags[@]}" -backend opencl | cmp - wanted; }
+
+    works &
+    works
+    wait $!
+    works
+    entry=$(echo cache/gpucrypt/*)
+    [ "$(stat -c %a cache/gpucrypt "$entry")" = $'700\n600' ]
+    [ "$(grep -c "${key:0:16}" "$entry")" -eq 0 ]
+
+    touch -d 2001-01-01 "$entry"
+    works
+    [ "$(date -r "$entry" +%Y)" -eq 2001 ]
+
+    printf damage | dd of="$entry" bs=1 seek=99 conv=notrunc status=none
+    works
+    [ "$(grep -c damage "$entry")" -eq 0 ]
+
+    : >"$entry"
+    chmod 755 cache/gpucrypt # others can see in, so it is left alone
+    works
+    [ ! -s "$entry" ]
+    XDG_CACHE_HOME=/proc/read-only works
+}
+
+@test "speed gives a rate for each memory of each back end" {
+    gpucrypt speed -size 128K aes-128-ecb age >table
+    for backend in $(backends); do
+        [ "$(grep -cE "^(aes-128-ecb|age) +$backend +([0-9.]+|-)( +[0-9]+\.[0-9]+){2}$" table)" -eq 2 ]
+    done
+    fails_with "unknown cipher" gpucrypt speed -backend cpu rot13
+}

@@ -1,0 +1,58 @@
+/* The judgement behind "auto", on made-up times. */
+#include "kernels/balance.h"
+#include "kernels/numbers.h"
+#include "tests/check.h"
+
+/* One thread that has run for 0.1 s, `share` of it in a cipher of `rate`, where copies make 10
+ * GB/s. */
+static bool pays(double rate, double share, uint64_t expected)
+{
+    struct gc_balance balance = {.threads = 1, .expected = expected, .copy_cost = 1e-10};
+    gc_balance_record(&balance, GC_SIDE_CPU, (uint64_t)(rate * share / 10), 5, 5 + share / 10);
+    return gc_balance_gpu_pays(&balance, 5.1);
+}
+
+static void a_gpu_pays_only_for_much_work_in_a_slow_cipher(void)
+{
+    CHECK(pays(0.3e9, 0.9, 4 * GC_GIB));
+    CHECK(!pays(0.3e9, 0.9, 100 * GC_MIB));  /* over before the GPU is awake */
+    CHECK(!pays(6e9, 0.9, 1000 * GC_GIB));   /* staging would cost more than the cipher */
+    CHECK(!pays(0.3e9, 0.1, 1000 * GC_GIB)); /* the disk is what holds it back */
+}
+
+static void a_pipe_earns_a_gpu_by_lasting(void)
+{
+    struct gc_balance balance = {.threads = 1, .copy_cost = 1e-10};
+    int tenths = 0;
+    for (; tenths < 100 && !gc_balance_gpu_pays(&balance, tenths / 10.0); tenths++)
+        gc_balance_record(&balance, GC_SIDE_CPU, 10000000, tenths / 10.0, (tenths + 1) / 10.0);
+    CHECK(tenths > 3 && tenths < 15);
+}
+
+static int jobs_on_gpu(struct gc_balance *balance, double cpu_time, double gpu_time)
+{
+    int count = 0;
+    for (int job = 0; job < 1000; job++) {
+        enum gc_side side = gc_balance_choose(balance);
+        gc_balance_record(balance, side, GC_MIB, 0, side == GC_SIDE_GPU ? gpu_time : cpu_time);
+        count += side == GC_SIDE_GPU;
+    }
+    return count;
+}
+
+static void the_faster_side_gets_most_jobs(void)
+{
+    struct gc_balance balance = {.threads = 1};
+    gc_balance_record(&balance, GC_SIDE_CPU, GC_MIB, 0, 0.002);
+    int count = jobs_on_gpu(&balance, 0.002, 0.001);
+    CHECK(count > 950 && count < 1000);
+    CHECK(jobs_on_gpu(&balance, 0.002, 0.010) < 50);
+}
+
+int main(void)
+{
+    RUN(a_gpu_pays_only_for_much_work_in_a_slow_cipher);
+    RUN(a_pipe_earns_a_gpu_by_lasting);
+    RUN(the_faster_side_gets_most_jobs);
+    return check_end();
+}

@@ -1,0 +1,19 @@
+/*
+ * A GPU that exists only in the tests, and takes the place of the real ones under the name "cuda".
+ * It computes on the CPU until it is time to go wrong.
+ */
+#ifndef GC_TESTS_FAULTY_DEVICE_H
+#define GC_TESTS_FAULTY_DEVICE_H
+
+#include <stdbool.h>
+
+extern struct faulty_device {
+    /* "start", "hang" (in starting), "self-test", "halfway" or "none". By default, $FAULT. */
+    const char *fault;
+    bool borrows_cpu;         /* as OpenCL on a CPU does */
+    void (*on_pinning)(void); /* or NULL */
+
+    _Atomic int starts, jobs, failures; /* jobs counts the self-test too */
+} faulty_device;
+
+#endif

@@ -1,0 +1,131 @@
+/* What "auto" and the queue do with a GPU, shown with one that we can watch and break. */
+#include <string.h>
+#include <unistd.h>
+
+#include "kernels/clock.h"
+#include "tests/check.h"
+#include "tests/faulty/device.h"
+#include "tests/support/reference.h"
+#include "tests/support/scratch.h"
+
+enum { CHUNK = 128 << 10, SIZE = 24 * CHUNK + 5, PATIENCE = 120 };
+
+static const struct gc_cipher *cipher;
+static uint8_t plain[SIZE], encrypted[SIZE];
+
+/* Under "auto" it has a slow cipher and is promised endless work, so a GPU will pay. */
+static struct gc_engine *open_engine(const char *backend, const char *fault)
+{
+    struct gc_engine *engine;
+    faulty_device = (struct faulty_device){.fault = fault};
+    CHECK_OK(gc_engine_open(
+        &engine, &(struct gc_engine_config){.backend = backend, .threads = 2, .simd = "scalar"}));
+    gc_engine_expect(engine, (uint64_t)1 << 60);
+    return engine;
+}
+
+static gc_status encrypt(struct gc_engine *engine, enum gc_pipeline pipeline)
+{
+    struct gc_transfer transfer = {.engine = engine, .pipeline = pipeline, .chunk_size = CHUNK};
+    CHECK_OK(gc_key_create(&transfer.key, cipher, GC_ENCRYPT, plain, plain));
+    gc_status status = scratch_transfer(transfer, "plain", "result", 0);
+    CHECK(status == GC_OK ? scratch_holds("result", encrypted, SIZE) : access("result", F_OK) != 0);
+    gc_key_destroy(transfer.key);
+    return status;
+}
+
+static void encrypt_until(const _Atomic int *counter, int wanted, struct gc_engine *engine,
+                          enum gc_pipeline pipeline)
+{
+    for (double start = gc_now(); *counter < wanted;) {
+        CHECK(gc_now() - start < PATIENCE);
+        CHECK_OK(encrypt(engine, pipeline));
+    }
+}
+
+static void a_sound_gpu_joins_the_cpu(void)
+{
+    char text[256];
+    struct gc_engine *engine = open_engine("auto", "none");
+    CHECK(faulty_device.starts == 0);
+    encrypt_until(&faulty_device.jobs, 20, engine, GC_PIPELINE_MMAP);
+    gc_engine_describe(engine, text, sizeof text);
+    CHECK(strcmp(text, "cpu (scalar, 2 threads) + cuda (the faulty device)") == 0);
+    gc_engine_close(engine);
+}
+
+static void the_cpu_takes_over_from_a_gpu_that_fails(void)
+{
+    static const char *const faults[] = {"start", "self-test", "halfway"};
+    for (size_t i = 0; i < GC_COUNT(faults); i++) {
+        for (enum gc_pipeline pipeline = 1; gc_pipeline_names[pipeline]; pipeline++) {
+            CONTEXT("%s, %s", faults[i], gc_pipeline_names[pipeline]);
+            struct gc_engine *engine = open_engine("auto", faults[i]);
+            encrypt_until(&faulty_device.failures, 1, engine, pipeline);
+
+            int jobs = faulty_device.jobs; /* it is retired, and not woken again */
+            CHECK_OK(encrypt(engine, pipeline));
+            CHECK(faulty_device.jobs == jobs && faulty_device.starts == 1);
+            CHECK(jobs == (int)i || i == 2);
+            gc_engine_close(engine);
+        }
+    }
+}
+
+static void a_device_that_borrows_the_cpu_is_never_picked(void)
+{
+    struct gc_engine *engine = open_engine("auto", "none");
+    faulty_device.borrows_cpu = true;
+    for (int i = 0; i < 10; i++)
+        CHECK_OK(encrypt(engine, GC_PIPELINE_MMAP));
+    gc_engine_close(engine);
+    CHECK(faulty_device.starts == 0);
+}
+
+static _Atomic int pinnings;
+
+/* Holds every buffer but the first back until a chunk has been read and has reached the device. */
+static void pin_slowly(void)
+{
+    for (double start = gc_now(); pinnings > 0 && faulty_device.jobs < 2; usleep(1000))
+        CHECK(gc_now() - start < PATIENCE);
+    pinnings++;
+}
+
+static void the_queue_starts_with_one_buffer_and_recycles_a_few(void)
+{
+    struct gc_engine *engine = open_engine("cuda", "none");
+    faulty_device.on_pinning = pin_slowly;
+    for (int file = 0; file < 5; file++)
+        CHECK_OK(encrypt(engine, GC_PIPELINE_QUEUE));
+    CHECK(faulty_device.jobs > 5 * 24 && pinnings > 1 && pinnings <= 6);
+    CHECK(gc_pool_allocations(gc_engine_pool(engine)) == (size_t)pinnings);
+    gc_engine_close(engine);
+}
+
+/* The engine stays reachable, since an abandoned one is left to the end of the process. */
+static void a_run_does_not_wait_for_a_gpu_that_is_starting(void)
+{
+    static struct gc_engine *engine;
+    engine = open_engine("auto", "hang");
+    encrypt_until(&faulty_device.starts, 1, engine, GC_PIPELINE_MMAP);
+    gc_engine_abandon(engine);
+    CHECK(faulty_device.jobs == 0);
+}
+
+int main(void)
+{
+    uint64_t seed = 4;
+    scratch_enter();
+    check_fill(plain, SIZE, &seed);
+    scratch_write("plain", plain, SIZE);
+    CHECK_OK(gc_cipher_find(&cipher, "serpent-128-ctr"));
+    reference_encrypt(cipher, plain, plain, encrypted, plain, SIZE);
+
+    RUN(a_sound_gpu_joins_the_cpu);
+    RUN(the_cpu_takes_over_from_a_gpu_that_fails);
+    RUN(a_device_that_borrows_the_cpu_is_never_picked);
+    RUN(the_queue_starts_with_one_buffer_and_recycles_a_few);
+    RUN(a_run_does_not_wait_for_a_gpu_that_is_starting);
+    return check_end();
+}

@@ -1,0 +1,20 @@
+#!/usr/bin/env bats
+load helpers
+
+@test "a file past 4 GiB is right, in at most 256 MiB on each pipeline" {
+    (($(df -k --output=avail . | tail -1) > 6 << 20)) || skip "less than 6 GiB of free disk"
+    ! grep -q __asan_init "$BUILD/gpucrypt" || skip "the sanitizers add memory of their own"
+    sample 3000000 >plain # a hole between two ends keeps the input cheap
+    truncate -s $((4 << 30)) plain
+    sample 3000001 2 >>plain
+
+    flags=(-aes-128-ctr -k password -pbkdf2)
+    for pipeline in mmap queue sequential; do
+        command time -f %M -o peak gpucrypt enc "${flags[@]}" -backend cpu -threads 2 \
+            -pipeline $pipeline -in plain -out encrypted
+        echo "# $pipeline: $(($(cat peak) / 1024)) MiB" >&3
+        (($(cat peak) <= 256 * 1024))
+        openssl enc -d "${flags[@]}" -bufsize 1024k -in encrypted | cmp - plain
+        rm encrypted
+    done
+}
