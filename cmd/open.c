@@ -17,7 +17,7 @@ struct open {
 };
 
 static const struct gc_option open_flags[] = {
-    {"i", "FILE", "Try the age identities or SSH private key in FILE; may be repeated",
+    {"i", "FILE", "Try the age identities or SSH private key in FILE",
      GC_FILES(struct open, identity_files)},
     {"check", NULL, "Verify the whole file and write nothing", GC_FLAG(struct open, check)},
     {0},

@@ -21,10 +21,9 @@ struct seal {
 };
 
 static const struct gc_option seal_flags[] = {
-    {"r", "RECIPIENT", "Seal to an age1..., ssh-ed25519 or ssh-rsa key; may be repeated",
+    {"r", "RECIPIENT", "Seal to an age1..., ssh-ed25519 or ssh-rsa key",
      GC_TEXTS(struct seal, recipients)},
-    {"R", "FILE", "Seal to each key in FILE; may be repeated",
-     GC_FILES(struct seal, recipient_files)},
+    {"R", "FILE", "Seal to each key in FILE", GC_FILES(struct seal, recipient_files)},
     {"a", NULL, "Write ASCII armor", GC_FLAG(struct seal, armor)},
     {0},
 };
