@@ -36,10 +36,20 @@ static struct {
     struct termios usual, silent;
 } terminal;
 
+/* Touching the terminal from the background would stop the process, even as a signal ends it. */
+static bool in_background(void)
+{
+    pid_t foreground = tcgetpgrp(terminal.fd);
+
+    return foreground > 0 && foreground != getpgrp();
+}
+
 /* Half a password, left unread, would go to the shell. */
 static void abandon_terminal(void *context)
 {
     (void)context;
+    if (in_background())
+        return;
     (void)tcflush(terminal.fd, TCIFLUSH);
     (void)tcsetattr(terminal.fd, TCSANOW, &terminal.usual);
 }
@@ -50,7 +60,8 @@ static void on_continue(int number)
     int saved = errno;
 
     (void)number;
-    (void)tcsetattr(terminal.fd, TCSANOW, &terminal.silent);
+    if (!in_background())
+        (void)tcsetattr(terminal.fd, TCSANOW, &terminal.silent);
     errno = saved;
 }
 
@@ -70,7 +81,9 @@ gc_status gc_line_ask(struct gc_line *line, int in, int out, const char *prompt)
 
     if (!isatty(in))
         return converse(line, in, out, prompt);
-    if (tcgetattr(in, &terminal.usual) != 0)
+
+    /* In the background, tcdrain() waits for fg; until then the modes are the shell's own. */
+    if (TEMP_FAILURE_RETRY(tcdrain(in)) != 0 || tcgetattr(in, &terminal.usual) != 0)
         return gc_fail_errno("cannot turn off the terminal's echo");
     terminal.fd = in;
     terminal.silent = terminal.usual;

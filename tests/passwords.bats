@@ -167,3 +167,10 @@ encrypts() {
     grep 'Verifying - enter AES-128-CBC encryption password:' log
     [ "$(openssl enc -d -aes128 -pbkdf2 -k pw -in g)" = hello ]
 }
+
+@test "a prompt in the background still ends on SIGTERM" {
+    # timeout moves its command out of the foreground; 137 would mean that it had to kill it.
+    # shellcheck disable=SC2016
+    run on-terminal -- sh -c 'timeout -k 10 1 gpucrypt enc -aes128 -in /dev/null -out g; echo "$?"'
+    [[ $output == 124*'echo on]' ]]
+}
