@@ -1,22 +1,10 @@
-/* The CUDA back end. It sets no device flags and resets nothing, since a host program may share it.
- */
-#include <cuda_runtime_api.h>
+/* The CUDA back end: the calls that kernels/gpu/ needs, in the runtime's terms. */
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "kernels/cuda/context.h"
 #include "kernels/cuda/module.h"
-#include "kernels/gpu/gpu.h"
-
-struct cuda {
-    struct gc_gpu gpu;
-    int index;
-    _Atomic bool configured[GC_PRIMITIVE_COUNT][GC_KERNEL_COUNT];
-};
-
-struct stream {
-    cudaStream_t queue;
-    cudaEvent_t done; /* waiting on it sleeps, where waiting on the stream would spin */
-};
+#include "kernels/cuda/resident.h"
 
 static gc_cuda_module *const modules[GC_PRIMITIVE_COUNT][2] = {
 #define GC_CIPHER(file, ...) {gc_cuda_##file##_8, gc_cuda_##file##_32},
@@ -24,41 +12,26 @@ static gc_cuda_module *const modules[GC_PRIMITIVE_COUNT][2] = {
 #undef GC_CIPHER
 };
 
-static gc_status check(cudaError_t error, const char *doing)
-{
-    if (error == cudaSuccess)
-        return GC_OK;
-    return gc_fail(GC_ERR_DEVICE, "CUDA failed to %s: %s", doing, cudaGetErrorString(error));
-}
-
-/* The current device belongs to the thread, and any thread may bring a job. */
-static cudaError_t enter(const struct gc_gpu *gpu)
-{
-    return cudaSetDevice(((const struct cuda *)gpu)->index);
-}
-
-#define CALL(gpu, call, doing) check(enter(gpu) == cudaSuccess ? (call) : cudaGetLastError(), doing)
-
 static void close_stream(struct gc_gpu *gpu, void *handle)
 {
-    struct stream *stream = handle;
-    (void)enter(gpu);
+    struct gc_cuda_stream *stream = handle;
     if (stream->done)
-        (void)cudaEventDestroy(stream->done);
+        (void)GC_CUDA_TRY(gpu, cudaEventDestroy(stream->done));
     if (stream->queue)
-        (void)cudaStreamDestroy(stream->queue);
+        (void)GC_CUDA_TRY(gpu, cudaStreamDestroy(stream->queue));
     free(stream);
 }
 
 static gc_status open_stream(struct gc_gpu *gpu, void **handle)
 {
-    struct stream *stream = calloc(1, sizeof *stream);
+    struct gc_cuda_stream *stream = calloc(1, sizeof *stream);
     if (!stream)
         return gc_fail_memory();
-    gc_status status = CALL(gpu, cudaStreamCreateWithFlags(&stream->queue, cudaStreamNonBlocking),
-                            "make a stream");
+    gc_status status = GC_CUDA_CALL(
+        gpu, cudaStreamCreateWithFlags(&stream->queue, cudaStreamNonBlocking), "make a stream");
     if (status == GC_OK)
-        status = check(
+        status = GC_CUDA_CALL(
+            gpu,
             cudaEventCreateWithFlags(&stream->done, cudaEventBlockingSync | cudaEventDisableTiming),
             "make an event");
     if (status == GC_OK)
@@ -70,35 +43,36 @@ static gc_status open_stream(struct gc_gpu *gpu, void **handle)
 
 static gc_status allocate(struct gc_gpu *gpu, void **memory, size_t size)
 {
-    return CALL(gpu, cudaMalloc(memory, size), "allocate memory");
+    return GC_CUDA_CALL(gpu, cudaMalloc(memory, size), "allocate memory");
 }
 
 static void release(struct gc_gpu *gpu, void *memory)
 {
-    (void)enter(gpu);
-    (void)cudaFree(memory);
+    (void)GC_CUDA_TRY(gpu, cudaFree(memory));
 }
 
 static cudaStream_t queue_of(void *stream)
 {
-    return ((struct stream *)stream)->queue;
+    return ((struct gc_cuda_stream *)stream)->queue;
 }
 
 static gc_status upload(struct gc_gpu *gpu, void *stream, void *to, const void *from, size_t size)
 {
-    return CALL(gpu, cudaMemcpyAsync(to, from, size, cudaMemcpyHostToDevice, queue_of(stream)),
-                "copy to the device");
+    return GC_CUDA_CALL(gpu,
+                        cudaMemcpyAsync(to, from, size, cudaMemcpyHostToDevice, queue_of(stream)),
+                        "copy to the device");
 }
 
 static gc_status download(struct gc_gpu *gpu, void *stream, void *to, void *from, size_t size)
 {
-    return CALL(gpu, cudaMemcpyAsync(to, from, size, cudaMemcpyDeviceToHost, queue_of(stream)),
-                "copy from the device");
+    return GC_CUDA_CALL(gpu,
+                        cudaMemcpyAsync(to, from, size, cudaMemcpyDeviceToHost, queue_of(stream)),
+                        "copy from the device");
 }
 
 static gc_status zero(struct gc_gpu *gpu, void *stream, void *memory, size_t size)
 {
-    return CALL(gpu, cudaMemsetAsync(memory, 0, size, queue_of(stream)), "wipe memory");
+    return GC_CUDA_CALL(gpu, cudaMemsetAsync(memory, 0, size, queue_of(stream)), "wipe memory");
 }
 
 static gc_status launch(struct gc_gpu *gpu, void *stream, const struct gc_gpu_call *call)
@@ -107,13 +81,13 @@ static gc_status launch(struct gc_gpu *gpu, void *stream, const struct gc_gpu_ca
     unsigned copies = primitive->uses_tables ? gpu->copies : 0;
     const void *kernel = modules[primitive->id][copies == GC_WIDE_COPIES](call->kernel);
 
-    _Atomic bool *configured = &((struct cuda *)gpu)->configured[primitive->id][call->kernel];
+    _Atomic bool *configured = &((struct gc_cuda *)gpu)->configured[primitive->id][call->kernel];
     if (!*configured) { /* more than 48 KiB of shared memory must be asked for */
         gc_status status =
-            CALL(gpu,
-                 cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                      (int)GC_TABLES_SIZE(copies)),
-                 "load a kernel");
+            GC_CUDA_CALL(gpu,
+                         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                              (int)GC_TABLES_SIZE(copies)),
+                         "load a kernel");
         if (status != GC_OK)
             return status;
         *configured = true;
@@ -123,18 +97,18 @@ static gc_status launch(struct gc_gpu *gpu, void *stream, const struct gc_gpu_ca
     void *arguments[] = {&copy.out, &copy.in, &copy.schedule, &copy.launch};
     dim3 threads = {primitive->group_size, 1, 1};
     dim3 groups = {gc_gpu_groups(gpu, call, threads.x), 1, 1};
-    return CALL(gpu,
-                cudaLaunchKernel(kernel, groups, threads, arguments, GC_TABLES_SIZE(copies),
-                                 queue_of(stream)),
-                "launch a kernel");
+    return GC_CUDA_CALL(gpu,
+                        cudaLaunchKernel(kernel, groups, threads, arguments, GC_TABLES_SIZE(copies),
+                                         queue_of(stream)),
+                        "launch a kernel");
 }
 
 static gc_status wait(struct gc_gpu *gpu, void *handle)
 {
-    struct stream *stream = handle;
-    if (enter(gpu) == cudaSuccess && cudaEventRecord(stream->done, stream->queue) == cudaSuccess)
-        return check(cudaEventSynchronize(stream->done), "finish its work");
-    return check(cudaStreamSynchronize(stream->queue), "finish its work");
+    struct gc_cuda_stream *stream = handle;
+    if (GC_CUDA_TRY(gpu, cudaEventRecord(stream->done, stream->queue)) == cudaSuccess)
+        return GC_CUDA_CALL(gpu, cudaEventSynchronize(stream->done), "finish its work");
+    return GC_CUDA_CALL(gpu, cudaStreamSynchronize(stream->queue), "finish its work");
 }
 
 static const struct gc_driver driver = {
@@ -146,7 +120,7 @@ static void *pin(void *gpu, size_t size, void **handle)
 {
     (void)handle;
     void *pages = gc_pages_alloc(size);
-    if (pages && CALL(gpu, cudaHostRegister(pages, size, 0), "pin memory") != GC_OK) {
+    if (pages && GC_CUDA_CALL(gpu, cudaHostRegister(pages, size, 0), "pin memory") != GC_OK) {
         gc_pages_free(pages, size);
         return NULL;
     }
@@ -156,8 +130,7 @@ static void *pin(void *gpu, size_t size, void **handle)
 static void unpin(void *gpu, void *pages, size_t size, void *handle)
 {
     (void)handle;
-    (void)enter(gpu);
-    (void)cudaHostUnregister(pages);
+    (void)GC_CUDA_TRY(gpu, cudaHostUnregister(pages));
     gc_pages_free(pages, size);
 }
 
@@ -171,7 +144,7 @@ static gc_status cuda_count(struct gc_census *census)
         return gc_fail(GC_ERR_UNAVAILABLE, "%s",
                        cudaGetErrorString(error != cudaSuccess ? error : cudaErrorNoDevice));
     census->devices = census->gpus = (unsigned)count;
-    return GC_OK;
+    return gc_cuda_load();
 }
 
 static void cuda_close(struct gc_device *device)
@@ -183,15 +156,15 @@ static void cuda_close(struct gc_device *device)
 static gc_status cuda_open(struct gc_device **device, const struct gc_engine_config *config)
 {
     struct cudaDeviceProp properties;
-    gc_status status =
-        check(cudaGetDeviceProperties(&properties, (int)config->device), "describe the device");
+    gc_status status = gc_cuda_check(cudaGetDeviceProperties(&properties, (int)config->device),
+                                     "describe the device");
     if (status != GC_OK)
         return status;
     unsigned copies = gc_gpu_copies(properties.sharedMemPerBlockOptin, config);
     if (copies < GC_NARROW_COPIES)
         return gc_fail(GC_ERR_UNAVAILABLE, "%s has too little shared memory", properties.name);
 
-    struct cuda *cuda = calloc(1, sizeof *cuda);
+    struct gc_cuda *cuda = calloc(1, sizeof *cuda);
     if (!cuda)
         return gc_fail_memory();
     cuda->index = (int)config->device;
@@ -202,7 +175,7 @@ static gc_status cuda_open(struct gc_device **device, const struct gc_engine_con
                                 .copies = copies};
     snprintf(cuda->gpu.device.name, sizeof cuda->gpu.device.name, "%.127s", properties.name);
 
-    status = check(enter(&cuda->gpu), "start the device");
+    status = gc_cuda_check(gc_cuda_leave(gc_cuda_enter(&cuda->gpu)), "start the device");
     if (status == GC_OK)
         status = gc_gpu_start(&cuda->gpu);
     if (status == GC_OK)
@@ -219,4 +192,7 @@ const struct gc_backend gc_cuda_backend = {
     .close = cuda_close,
     .run = gc_gpu_run,
     .time_resident = gc_gpu_time_resident,
+    .locate = gc_cuda_locate,
+    .check_stream = gc_cuda_check_stream,
+    .enqueue = gc_cuda_enqueue,
 };

@@ -14,13 +14,14 @@ enum {
 struct key_copy {
     struct gc_key_copy copy;
     void *schedule;
+    struct gc_lane *wiper; /* NULL if any lane will do */
 };
 
 static void destroy_copy(struct gc_key_copy *copy)
 {
     struct gc_gpu *gpu = copy->owner;
-    struct gc_lane *lane;
-    if (gc_lane_take(gpu, &lane, 0) != GC_OK)
+    struct gc_lane *lane = ((struct key_copy *)copy)->wiper;
+    if (!lane && gc_lane_take(gpu, &lane, 0) != GC_OK)
         lane = NULL;
     gc_lane_wipe(gpu, lane, ((struct key_copy *)copy)->schedule, sizeof(struct gc_schedule));
     gc_lane_give_back(gpu, lane);
@@ -46,11 +47,11 @@ static gc_status upload(struct gc_gpu *gpu, void *to, const struct gc_schedule *
 }
 
 /* The key's lock is held. */
-static gc_status find_copy(struct gc_gpu *gpu, struct gc_key *key, void **schedule)
+static gc_status find_copy(struct gc_gpu *gpu, struct gc_key *key, struct key_copy **found)
 {
     for (struct gc_key_copy *each = key->copies; each; each = each->next) {
         if (each->owner == gpu) {
-            *schedule = ((struct key_copy *)each)->schedule;
+            *found = (struct key_copy *)each;
             return GC_OK;
         }
     }
@@ -67,19 +68,37 @@ static gc_status find_copy(struct gc_gpu *gpu, struct gc_key *key, void **schedu
         return status;
     }
     key->copies = &made->copy;
-    *schedule = made->schedule;
+    *found = made;
     return GC_OK;
 }
 
 gc_status gc_gpu_prepare(struct gc_gpu *gpu, struct gc_gpu_call *call, const struct gc_job *job)
 {
     struct gc_key *key = job->key;
+    struct key_copy *copy;
     *call = (struct gc_gpu_call){
         .primitive = key->cipher->primitive, .kernel = key->kernel, .launch = gc_job_launch(job)};
 
     gc_key_schedule(key);
     pthread_mutex_lock(&key->lock);
-    gc_status status = find_copy(gpu, key, &call->schedule);
+    gc_status status = find_copy(gpu, key, &copy);
+    if (status == GC_OK)
+        call->schedule = copy->schedule;
+    pthread_mutex_unlock(&key->lock);
+    return status;
+}
+
+gc_status gc_gpu_wiping_stream(struct gc_gpu *gpu, struct gc_key *key, void **stream)
+{
+    struct key_copy *copy;
+
+    gc_key_schedule(key);
+    pthread_mutex_lock(&key->lock);
+    gc_status status = find_copy(gpu, key, &copy);
+    if (status == GC_OK && !copy->wiper)
+        status = gc_lane_take(gpu, &copy->wiper, 0);
+    if (status == GC_OK)
+        *stream = copy->wiper->stream;
     pthread_mutex_unlock(&key->lock);
     return status;
 }

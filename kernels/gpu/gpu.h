@@ -63,4 +63,8 @@ unsigned gc_gpu_groups(const struct gc_gpu *gpu, const struct gc_gpu_call *call,
 GC_CHECKED gc_status gc_gpu_prepare(struct gc_gpu *gpu, struct gc_gpu_call *call,
                                     const struct gc_job *job);
 
+/* The stream on which the device's copy of the key will be wiped, after all that is queued there.
+ */
+GC_CHECKED gc_status gc_gpu_wiping_stream(struct gc_gpu *gpu, struct gc_key *key, void **stream);
+
 #endif
