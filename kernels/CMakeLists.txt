@@ -39,3 +39,5 @@ endforeach()
 include(cpu/build.cmake)
 include(cuda/build.cmake)
 include(opencl/build.cmake)
+
+add_subdirectory(library)

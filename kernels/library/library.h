@@ -1,0 +1,32 @@
+/* What the files behind gpucrypt.h share. */
+#ifndef GC_LIBRARY_H
+#define GC_LIBRARY_H
+
+#include "kernels/engine.h"
+#include "kernels/gpucrypt.h"
+
+struct gpucrypt_engine {
+    struct gc_engine *host;
+
+    pthread_mutex_t lock;
+    struct gc_engine **cuda; /* one for each device, opened when its memory is first seen */
+    unsigned cuda_count;
+};
+
+struct gpucrypt_key {
+    struct gpucrypt_engine *engine;
+    struct gc_key *inner;
+    uint64_t position; /* how far a chained key has come */
+};
+
+gpucrypt_status gc_public_status(gc_status status);
+
+/* Checks what host and device calls both require, and describes the call as a job. */
+GC_CHECKED gc_status gc_public_job(struct gc_job *job, const gpucrypt_key *key, void *out,
+                                   const void *in, size_t size, uint64_t offset,
+                                   const void *previous);
+
+/* Fails unless the job starts at the start of a block. */
+GC_CHECKED gc_status gc_public_check_offset(const struct gc_job *job);
+
+#endif
