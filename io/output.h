@@ -30,6 +30,7 @@ struct gc_output_options {
     const struct gc_guarded_file *guarded;
     size_t guarded_count;
     bool secret;             /* mode 0600, and never over an existing file */
+    bool exclusive;          /* fail if an entry's name is taken, now or by the commit */
     const struct stat *like; /* a new file or an entry takes this mode and modification time */
 };
 

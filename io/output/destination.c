@@ -207,8 +207,10 @@ gc_status gc_destination_open_entry(struct gc_destination *to, int directory, co
         return status;
     if (fstatat(directory, leaf, &found, AT_SYMLINK_NOFOLLOW) != 0)
         return errno == ENOENT ? GC_OK : gc_fail_to_create(name);
-    if (S_ISDIR(found.st_mode) || options->secret)
-        return refuse(to, options->secret ? EEXIST : EISDIR);
+    if (options->secret || options->exclusive)
+        return refuse(to, EEXIST);
+    if (S_ISDIR(found.st_mode))
+        return refuse(to, EISDIR);
     to->kind = GC_TO_ENTRY;
     return guard(to, &found, options);
 }

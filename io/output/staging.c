@@ -31,6 +31,7 @@ gc_status gc_staging_begin(struct gc_staging *staging, const struct gc_output_op
 
     staging->sync = options->sync;
     staging->secret = options->secret;
+    staging->exclusive = options->exclusive;
     staging->has_like = options->like != NULL;
     if (options->like)
         staging->like = *options->like;
@@ -128,7 +129,7 @@ static bool take_name(struct gc_staging *staging)
     if (to->kind == GC_TO_NEW) {
         if (gc_temporary_name(&staging->temporary, to->leaf))
             return true;
-        if (staging->secret || (errno != EEXIST && !gc_is_refusal(errno)))
+        if (staging->secret || (errno == EEXIST ? staging->exclusive : !gc_is_refusal(errno)))
             return false;
         to->kind = GC_TO_ENTRY; /* the name has been taken meanwhile, or may have been */
         if (!sync_data(staging))

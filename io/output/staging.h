@@ -9,7 +9,7 @@ struct gc_staging {
     struct gc_destination to;
     struct gc_temporary temporary;
     enum gc_sync sync;
-    bool secret;
+    bool secret, exclusive;
     bool has_like;
     struct stat like;
 };
