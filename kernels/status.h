@@ -5,6 +5,8 @@
 #ifndef GC_STATUS_H
 #define GC_STATUS_H
 
+#include <stdbool.h>
+
 typedef enum {
     GC_OK,
     GC_ERR_ARGUMENT,    /* a name, number or combination that makes no sense */
@@ -38,6 +40,9 @@ void gc_explain_libcrypto(const char *format, ...) GC_PRINTF(1);
 
 /* The text of this thread's last failure: one line, but for what a file name may bring in. */
 const char *gc_failure(void);
+
+/* Whether that failure had this errno, be it on another thread. */
+bool gc_failure_is(int error);
 
 enum { GC_FAILURE_SIZE = 4608 }; /* a path and a sentence */
 
