@@ -8,6 +8,7 @@ static const char *const backend_names[] = {
     NULL,
 };
 
+typedef struct gc_batch_options batch;
 typedef struct gc_engine_options engine;
 typedef struct gc_session_options session;
 
@@ -39,6 +40,18 @@ const struct gc_option gc_output_flags[] = {
      GC_MODE(session, sync, GC_SYNC_ALWAYS)},
     {"nosync", NULL, "Do not flush even an output that replaces a file",
      GC_MODE(session, sync, GC_SYNC_NEVER)},
+    {0},
+};
+
+const struct gc_option gc_batch_flags[] = {
+    {"outdir", "DIR", "Take each PATH, a file or a tree, to the same path below DIR",
+     GC_DIRECTORY(batch, directory)},
+    {"suffix", "TEXT", "Add this to each name, or remove it when decrypting",
+     GC_TEXT(batch, suffix)},
+    {"files-from", "FILE", "Also take the paths in FILE, one to a line", GC_FILE(batch, list)},
+    {"null-list", NULL, "NULs separate the paths of -files-from", GC_FLAG(batch, null_list)},
+    {"skip-existing", NULL, "Leave the outputs that exist, to resume a run",
+     GC_FLAG(batch, skip_existing)},
     {0},
 };
 

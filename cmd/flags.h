@@ -17,8 +17,17 @@ extern const struct gc_option gc_engine_flags[];
 
 struct gc_engine_config gc_engine_options_config(const struct gc_engine_options *options);
 
+struct gc_batch_options {
+    const char *directory, *suffix, *list;
+    bool null_list, skip_existing;
+};
+
+/* Over a struct gc_batch_options: -outdir and the flags that go with it. */
+extern const struct gc_option gc_batch_flags[];
+
 struct gc_session_options {
     const char *in, *out;
+    struct gc_batch_options batch;
     enum gc_sync sync;
     struct gc_number offset, length;
     struct gc_password_options password;
@@ -46,6 +55,7 @@ GC_CHECKED gc_status gc_sole_input(const char **path, const struct gc_session_op
     {"Files", gc_input_flags, offsetof(S, session)}, \
     {"Files", gc_output_flags, offsetof(S, session)}
 #define GC_RANGE_GROUP(S) {"Files", gc_range_flags, offsetof(S, session)}
+#define GC_BATCH_GROUP(S) {"Many files", gc_batch_flags, offsetof(S, session.batch)}
 #define GC_PASSWORD_GROUP(S) {"Password", gc_password_flags, offsetof(S, session.password)}
 #define GC_RUN_GROUPS(S) \
     {"Speed", gc_engine_flags, offsetof(S, session.engine)}, \

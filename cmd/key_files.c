@@ -1,7 +1,6 @@
 #include "cmd/key_files.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "cmd/message.h"
 #include "io/format/age/key_text.h"
@@ -48,26 +47,24 @@ gc_status gc_keyring_load(struct gc_age_keyring *ring, const char *path, struct 
     return status;
 }
 
-static bool is_stdin(const char *path)
+/* What else the run reads from standard input, or NULL. */
+static const char *use_of_stdin(const struct gc_session_options *options)
 {
-    struct stat file, standard;
-
-    if (gc_is_standard_stream(path))
-        return true;
-    return stat(path, &file) == 0 && fstat(STDIN_FILENO, &standard) == 0 &&
-           !S_ISREG(file.st_mode) && file.st_dev == standard.st_dev &&
-           file.st_ino == standard.st_ino;
+    if (!options->batch.directory)
+        return gc_is_stdin(options->in) ? "the data" : NULL;
+    return options->batch.list && gc_is_stdin(options->batch.list) ? "the list of files" : NULL;
 }
 
 gc_status gc_keyring_load_guarded(struct gc_age_keyring *ring, struct gc_session *session,
                                   const struct gc_words *paths, const char *role)
 {
+    const char *use = use_of_stdin(session->options);
     gc_status status = GC_OK;
 
     for (size_t i = 0; status == GC_OK && i < paths->count; i++) {
         const char *path = paths->words[i];
-        if (is_stdin(path) && is_stdin(session->options->in))
-            return gc_fail(GC_ERR_ARGUMENT, "standard input cannot be both the data and %s", role);
+        if (use && gc_is_stdin(path))
+            return gc_fail(GC_ERR_ARGUMENT, "standard input cannot be both %s and %s", use, role);
         status = gc_keyring_load(ring, path, &(struct stat){0});
         if (status == GC_OK)
             status = gc_session_guard(session, path, role);

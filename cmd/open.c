@@ -2,6 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cmd/batch.h"
 #include "cmd/command.h"
 #include "cmd/identify.h"
 #include "cmd/key_files.h"
@@ -24,8 +25,13 @@ static const struct gc_option open_flags[] = {
 };
 
 static const struct gc_option_group groups[] = {
-    {"Opening", open_flags, 0},  GC_PASSWORD_GROUP(struct open), GC_FILE_GROUPS(struct open),
-    GC_RANGE_GROUP(struct open), GC_RUN_GROUPS(struct open),     {0},
+    {"Opening", open_flags, 0},
+    GC_PASSWORD_GROUP(struct open),
+    GC_FILE_GROUPS(struct open),
+    GC_RANGE_GROUP(struct open),
+    GC_BATCH_GROUP(struct open),
+    GC_RUN_GROUPS(struct open),
+    {0},
 };
 
 static const struct gc_prompt prompt = {.text = "enter passphrase:", .as_typed = true};
@@ -132,11 +138,13 @@ static gc_status run(void *settings, const struct gc_arguments *arguments)
         .suffix = GC_SEALED_SUFFIX,
     };
 
-    (void)arguments;
-    if (open->check && (options->out || options->offset.given || options->length.given))
+    if (open->check && (options->out || options->batch.directory || options->offset.given ||
+                        options->length.given))
         return gc_fail(GC_ERR_ARGUMENT, "-check verifies the whole file and writes nothing, so it "
-                                        "takes no -out, -offset or -length");
-    gc_status status = gc_cipher_sealed(&session.cipher);
+                                        "takes no -out, -outdir, -offset or -length");
+    gc_status status = gc_batch_configure(&session, arguments);
+    if (status == GC_OK)
+        status = gc_cipher_sealed(&session.cipher);
     if (status == GC_OK)
         status = gc_session_run(&session);
     gc_age_keyring_destroy(open->ring);
@@ -146,6 +154,8 @@ static gc_status run(void *settings, const struct gc_arguments *arguments)
 const struct gc_command gc_open_command = {
     .name = "open",
     .summary = "Verify and decrypt an age file",
+    .operands = "[-outdir DIR PATH...]",
+    .max_operands = SIZE_MAX,
     .groups = groups,
     .settings_size = sizeof(struct open),
     .run = run,

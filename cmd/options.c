@@ -231,17 +231,28 @@ static gc_status parse_flag(struct parser *parser, char *name)
     return status == GC_OK ? store(parser, match, value) : status;
 }
 
+static gc_status fail_extra(size_t position, const char *advice)
+{
+    return gc_fail(GC_ERR_ARGUMENT,
+                   "extra argument %zu is not a flag or the value of one (not shown, as it may "
+                   "hold a secret)%s",
+                   position, advice);
+}
+
+gc_status gc_arguments_refuse_operands(const struct gc_arguments *arguments, const char *advice)
+{
+    return arguments->operands.count > 0 ? fail_extra(arguments->first_operand, advice) : GC_OK;
+}
+
 static gc_status parse_operand(const struct parser *parser, size_t max_operands)
 {
     struct gc_words *operands = &parser->arguments->operands;
 
-    if (operands->count < max_operands)
-        return append(parser, operands, parser->argv[parser->at]);
-    return gc_fail(GC_ERR_ARGUMENT,
-                   "extra argument %zu is not a flag or the value of one (not shown, as it may "
-                   "hold a secret)%s",
-                   parser->at + 1,
-                   find(parser, "in", 2).option ? "; name files with -in and -out" : "");
+    if (operands->count == max_operands)
+        return fail_extra(parser->at + 1, "");
+    if (operands->count == 0)
+        parser->arguments->first_operand = parser->at + 1;
+    return append(parser, operands, parser->argv[parser->at]);
 }
 
 gc_status gc_options_parse(struct gc_arguments *arguments, void *settings,

@@ -88,6 +88,7 @@ struct gc_arguments {
     bool help;                /* -help ended the parsing */
 
     struct gc_words secrets, lists; /* options.c's own: what the settings point into */
+    size_t first_operand;           /* and where that stands in the command line */
 };
 
 /*
@@ -97,6 +98,10 @@ struct gc_arguments {
 GC_CHECKED gc_status gc_options_parse(struct gc_arguments *arguments, void *settings,
                                       const struct gc_option_group *groups, size_t max_operands,
                                       char **argv);
+
+/* Fails if there is an operand, without repeating it. The text ends with `advice`. */
+GC_CHECKED gc_status gc_arguments_refuse_operands(const struct gc_arguments *arguments,
+                                                  const char *advice);
 
 /* Wipes the secrets. The settings are void afterwards. */
 void gc_arguments_release(struct gc_arguments *arguments);

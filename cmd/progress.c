@@ -5,6 +5,7 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include "cmd/message.h"
@@ -78,6 +79,11 @@ static void print_line(const struct gc_progress *progress)
 static void tick(const struct gc_progress *progress)
 {
     char line[LINE_SIZE];
+    struct termios terminal;
+
+    /* Among many files, the first that needs a passphrase may come at any time. */
+    if (tcgetattr(STDERR_FILENO, &terminal) == 0 && (terminal.c_lflag & (ECHO | ICANON)) == ICANON)
+        return;
 
     /* A job in the background must not draw over whatever is being typed. */
     pid_t foreground = tcgetpgrp(STDERR_FILENO);

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cmd/batch.h"
 #include "cmd/command.h"
 #include "cmd/key_files.h"
 #include "cmd/message.h"
@@ -29,11 +30,8 @@ static const struct gc_option seal_flags[] = {
 };
 
 static const struct gc_option_group groups[] = {
-    {"Sealing", seal_flags, 0},
-    GC_PASSWORD_GROUP(struct seal),
-    GC_FILE_GROUPS(struct seal),
-    GC_RUN_GROUPS(struct seal),
-    {0},
+    {"Sealing", seal_flags, 0},  GC_PASSWORD_GROUP(struct seal), GC_FILE_GROUPS(struct seal),
+    GC_BATCH_GROUP(struct seal), GC_RUN_GROUPS(struct seal),     {0},
 };
 
 static bool has_recipients(const struct seal *seal)
@@ -112,10 +110,11 @@ static gc_status run(void *settings, const struct gc_arguments *arguments)
         .batch_note = has_recipients(seal) ? NULL : SUGGEST_KEY,
     };
 
-    (void)arguments;
     if (has_recipients(seal) && gc_password_is_given(&seal->session.password))
         return gc_fail(GC_ERR_ARGUMENT, "a file is sealed to recipients or a passphrase, not both");
-    gc_status status = gc_cipher_sealed(&session.cipher);
+    gc_status status = gc_batch_configure(&session, arguments);
+    if (status == GC_OK)
+        status = gc_cipher_sealed(&session.cipher);
     if (status == GC_OK)
         status = gc_session_run(&session);
     gc_age_keyring_destroy(seal->ring);
@@ -126,6 +125,8 @@ static gc_status run(void *settings, const struct gc_arguments *arguments)
 const struct gc_command gc_seal_command = {
     .name = "seal",
     .summary = "Encrypt and authenticate, in the age format",
+    .operands = "[-outdir DIR PATH...]",
+    .max_operands = SIZE_MAX,
     .groups = groups,
     .settings_size = sizeof(struct seal),
     .run = run,

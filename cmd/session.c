@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cmd/batch.h"
 #include "cmd/message.h"
 #include "kernels/clock.h"
 #include "pinned/secret.h"
@@ -15,6 +16,17 @@
 bool gc_is_standard_stream(const char *path)
 {
     return !path || strcmp(path, "-") == 0;
+}
+
+bool gc_is_stdin(const char *path)
+{
+    struct stat file, standard;
+
+    if (gc_is_standard_stream(path))
+        return true;
+    return stat(path, &file) == 0 && fstat(STDIN_FILENO, &standard) == 0 &&
+           !S_ISREG(file.st_mode) && file.st_dev == standard.st_dev &&
+           file.st_ino == standard.st_ino;
 }
 
 static gc_status add_guard(struct gc_session *session, const struct stat *file, const char *role)
@@ -42,18 +54,23 @@ gc_status gc_session_guard(struct gc_session *session, const char *path, const c
 gc_status gc_session_password(struct gc_session *session, const struct gc_prompt *prompt,
                               const char **password)
 {
+    const char *list = session->options->batch.list;
+    struct gc_prompt asked = *prompt;
+
+    if (list && gc_is_stdin(list))
+        asked.or_stdin = false; /* the first path is no password */
     pthread_mutex_lock(&session->lock);
     if (!session->password && session->password_outcome.status == GC_OK)
         gc_outcome_save(&session->password_outcome,
-                        gc_password_read(&session->password, &session->options->password, prompt));
+                        gc_password_read(&session->password, &session->options->password, &asked));
     pthread_mutex_unlock(&session->lock);
     *password = session->password;
     return gc_outcome_restore(&session->password_outcome);
 }
 
-/* Steps for one file. They may run for many at once. */
+/* The steps for one file. */
 
-static gc_status prepare_file(struct gc_session *session, struct gc_file *file)
+gc_status gc_file_prepare(struct gc_session *session, struct gc_file *file)
 {
     const struct gc_session_options *options = session->options;
     gc_status status = session->method->prepare(session, file);
@@ -73,8 +90,7 @@ static gc_status prepare_file(struct gc_session *session, struct gc_file *file)
     return gc_transfer_check_end(&file->transfer);
 }
 
-/* The output is open, unless the session discards. */
-static gc_status write_file(struct gc_session *session, struct gc_file *file)
+gc_status gc_file_write(struct gc_session *session, struct gc_file *file)
 {
     struct gc_output *output = &file->output;
     gc_status status = GC_OK;
@@ -89,14 +105,14 @@ static gc_status write_file(struct gc_session *session, struct gc_file *file)
     return status == GC_OK ? gc_transfer_run(&file->transfer) : status;
 }
 
-static gc_status commit_file(struct gc_session *session, struct gc_file *file)
+gc_status gc_file_commit(struct gc_session *session, struct gc_file *file)
 {
     gc_status status = session->method->finish ? session->method->finish(session, file) : GC_OK;
 
     return status == GC_OK && !session->discard ? gc_output_commit(&file->output) : status;
 }
 
-static gc_status advise(struct gc_session *session, struct gc_file *file, gc_status status)
+gc_status gc_file_advise(struct gc_session *session, struct gc_file *file, gc_status status)
 {
     struct gc_outcome outcome;
 
@@ -106,7 +122,7 @@ static gc_status advise(struct gc_session *session, struct gc_file *file, gc_sta
     return gc_outcome_restore(&outcome);
 }
 
-static gc_status release_file(struct gc_file *file, gc_status status)
+gc_status gc_file_release(struct gc_file *file, gc_status status)
 {
     struct gc_outcome outcome;
 
@@ -180,7 +196,8 @@ static void start_progress(struct gc_session *session, const struct gc_file *fil
 }
 
 /* The lines that OpenSSL also has keep its layout. */
-static void report(struct gc_session *session, const struct gc_file *file, uint64_t bytes_read)
+void gc_session_report(struct gc_session *session, const char *pipeline, uint64_t bytes_read,
+                       uint64_t bytes_written)
 {
     char engine[512], rate[GC_BYTES_TEXT_SIZE];
     double seconds = gc_now() - session->progress.start;
@@ -188,16 +205,17 @@ static void report(struct gc_session *session, const struct gc_file *file, uint6
     gc_engine_describe(session->engine, engine, sizeof engine);
     gc_format_bytes(rate, (double)bytes_read / (seconds + 1e-9));
     gc_note("back end     : %s", engine);
-    gc_note("pipeline     : %s", gc_pipeline_names[file->transfer.pipeline]);
+    if (pipeline)
+        gc_note("pipeline     : %s", pipeline);
     gc_note("bytes read   : %8" PRIu64, bytes_read);
-    gc_note("bytes written: %8" PRIu64, file->output.position);
+    gc_note("bytes written: %8" PRIu64, bytes_written);
     gc_note("rate         : %s/s, in %.3f s", rate, seconds);
 }
 
 static gc_status convert(struct gc_session *session, struct gc_file *file)
 {
     uint64_t start = gc_input_position(&file->input);
-    gc_status status = prepare_file(session, file);
+    gc_status status = gc_file_prepare(session, file);
 
     if (status != GC_OK || !file->key)
         return status;
@@ -206,17 +224,18 @@ static gc_status convert(struct gc_session *session, struct gc_file *file)
 
     uint64_t data_start = gc_input_position(&file->input);
     start_progress(session, file);
-    status = write_file(session, file);
+    status = gc_file_write(session, file);
     gc_progress_stop(&session->progress);
     if (status == GC_OK)
-        status = commit_file(session, file);
+        status = gc_file_commit(session, file);
 
     if (status == GC_OK && session->options->verbose) {
         /* A seekable input may be read in part, or through a mapping, which does not move it. */
         uint64_t end = gc_input_is_seekable(&file->input)
                            ? data_start + session->progress.meter.done
                            : gc_input_position(&file->input);
-        report(session, file, end - start);
+        gc_session_report(session, gc_pipeline_names[file->transfer.pipeline], end - start,
+                          file->output.position);
     }
     return status;
 }
@@ -236,8 +255,17 @@ static gc_status run_one(struct gc_session *session)
     if (status == GC_OK)
         status = begin_with_input(session, &file.input);
     if (status == GC_OK)
-        status = advise(session, &file, convert(session, &file));
-    return release_file(&file, status);
+        status = gc_file_advise(session, &file, convert(session, &file));
+    return gc_file_release(&file, status);
+}
+
+static gc_status run(struct gc_session *session)
+{
+    if (!session->options->batch.directory)
+        return run_one(session);
+
+    gc_status status = begin(session);
+    return status == GC_OK ? gc_batch_run(session) : status;
 }
 
 gc_status gc_session_run(struct gc_session *session)
@@ -254,7 +282,7 @@ gc_status gc_session_run(struct gc_session *session)
     if (status != GC_OK)
         return status;
     status = gc_engine_admit(session->engine, session->cipher, session->direction);
-    gc_outcome_save(&outcome, status == GC_OK ? run_one(session) : status);
+    gc_outcome_save(&outcome, status == GC_OK ? run(session) : status);
 
     gc_secret_free(session->password);
     gc_engine_abandon(session->engine);

@@ -55,6 +55,7 @@ struct gc_session {
     const char *text_flags; /* if set, the output is not for a terminal, and these help: "-a" */
     const char *suffix;     /* the default for encrypted files, when a run names them itself */
     const char *batch_note; /* if set, said once by a run that encrypts many files */
+    struct gc_words paths;  /* gc_batch_configure() sets these */
 
     struct gc_engine *engine;
     struct gc_progress progress;
@@ -88,5 +89,23 @@ GC_CHECKED gc_status gc_session_password(struct gc_session *session, const struc
 
 /* Whether the value of -in or -out stands for standard input or output. */
 bool gc_is_standard_stream(const char *path);
+
+/* Whether reading this path would use up standard input, as /dev/stdin on a pipe does. */
+bool gc_is_stdin(const char *path);
+
+/*
+ * The steps for one file, which may run for many at once. The input is opened before the first;
+ * the output, unless the session discards, before the second. The last two hand `status` on.
+ */
+GC_CHECKED gc_status gc_file_prepare(struct gc_session *session, struct gc_file *file);
+GC_CHECKED gc_status gc_file_write(struct gc_session *session, struct gc_file *file);
+GC_CHECKED gc_status gc_file_commit(struct gc_session *session, struct gc_file *file);
+GC_CHECKED gc_status gc_file_advise(struct gc_session *session, struct gc_file *file,
+                                    gc_status status);
+GC_CHECKED gc_status gc_file_release(struct gc_file *file, gc_status status);
+
+/* The lines of -v. `pipeline` may be NULL. */
+void gc_session_report(struct gc_session *session, const char *pipeline, uint64_t bytes_read,
+                       uint64_t bytes_written);
 
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cmd/batch.h"
 #include "cmd/command.h"
 #include "cmd/message.h"
 #include "io/format/base64.h"
@@ -238,6 +239,36 @@ static const char *text_flags(const struct gc_enc_settings *settings)
     return settings->base64 ? NULL : "-a";
 }
 
+/* The flag that would give two files one key, or NULL. Under one key, even distinct IVs can meet.
+ */
+static const char *flag_that_repeats_key(const struct gc_enc *enc)
+{
+    const struct gc_enc_settings *settings = enc->settings;
+
+    if (settings->key)
+        return "-K";
+    if (settings->nosalt || settings->salt)
+        return settings->nosalt ? "-nosalt" : "-S";
+    return enc->salt.size < GC_DEFAULT_SALT_SIZE ? "so short a -saltlen" : NULL;
+}
+
+static gc_status admit_many_files(const struct gc_enc *enc)
+{
+    const struct gc_enc_settings *settings = enc->settings;
+    const char *flag = flag_that_repeats_key(enc);
+
+    if (settings->random_file)
+        return gc_fail(GC_ERR_ARGUMENT, "-writerand does not go with -outdir");
+    if (settings->print != GC_PRINT_NOTHING)
+        return gc_fail(GC_ERR_ARGUMENT, "%s does not go with -outdir",
+                       settings->print == GC_PRINT_AND_STOP ? "-P" : "-p");
+    if (!flag || settings->direction == GC_DECRYPT || !gc_cipher_is_stream(enc->cipher))
+        return GC_OK;
+    gc_hint("use a password with the default salt, which gives each file a key of its own");
+    return gc_fail(GC_ERR_ARGUMENT, "with %s, %s could reuse a keystream across files", flag,
+                   enc->cipher->name);
+}
+
 static gc_status run(void *context, const struct gc_arguments *arguments)
 {
     struct gc_enc_settings *settings = context;
@@ -257,8 +288,13 @@ static gc_status run(void *context, const struct gc_arguments *arguments)
         .direction = settings->direction,
         .pad = !settings->nopad,
         .text_flags = text_flags(settings),
+        .suffix = ".enc",
     };
-    status = gc_enc_configure(&enc);
+    status = gc_batch_configure(&session, arguments);
+    if (status == GC_OK)
+        status = gc_enc_configure(&enc);
+    if (status == GC_OK && settings->session.batch.directory)
+        status = admit_many_files(&enc);
     if (status == GC_OK)
         status = gc_session_run(&session);
     gc_enc_release(&enc);
@@ -268,6 +304,8 @@ static gc_status run(void *context, const struct gc_arguments *arguments)
 const struct gc_command gc_enc_command = {
     .name = "enc",
     .summary = "Encrypt or decrypt as `openssl enc` does",
+    .operands = "[-outdir DIR PATH...]",
+    .max_operands = SIZE_MAX,
     .groups = gc_enc_groups,
     .settings_size = sizeof(struct gc_enc_settings),
     .run = run,

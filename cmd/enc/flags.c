@@ -84,6 +84,7 @@ const struct gc_option_group gc_enc_groups[] = {
     {"Cipher", cipher_flags, 0},
     GC_FILE_GROUPS(settings),
     GC_RANGE_GROUP(settings),
+    GC_BATCH_GROUP(settings),
     GC_PASSWORD_GROUP(settings),
     {"Key", key_flags, 0},
     {"Encoding", encoding_flags, 0},

@@ -144,7 +144,9 @@ static void add_flags(struct gc_shell_line *line, const struct gc_enc *enc)
 /* From a pipe nothing is tested first, and to standard output nothing is taken back. */
 static void advise_salvage(const struct gc_enc *enc, const struct gc_file *file, const char *when)
 {
-    const char *name = gc_is_standard_stream(enc->settings->session.in) ? "FILE" : file->input.name;
+    const struct gc_session_options *options = &enc->settings->session;
+    bool named = options->batch.directory || !gc_is_standard_stream(options->in);
+    const char *name = named ? file->input.name : "FILE";
     struct gc_shell_line line = {0};
     char part[16] = "part";
 

@@ -1,0 +1,33 @@
+/* What an input is called below the output directory. */
+#ifndef GC_TREE_NAME_H
+#define GC_TREE_NAME_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "kernels/status.h"
+
+/* Relative, and with no part that is empty, "." or "..". A directory's is empty or ends in '/'. */
+struct gc_name {
+    char text[PATH_MAX + NAME_MAX + 1];
+    size_t length;
+    size_t leaf; /* where the part after the last slash starts */
+};
+
+struct gc_suffix {
+    const char *text; /* no slash, and at most NAME_MAX bytes */
+    bool remove;
+};
+
+/* Whether the path of a file has any suffix that is to be removed. */
+bool gc_suffix_fits(struct gc_suffix suffix, const char *path);
+
+/*
+ * Each drops a leading "/" or "../", and refuses any other "..". The path is shorter than PATH_MAX,
+ * and that of a file fits the suffix.
+ */
+GC_CHECKED gc_status gc_name_directory(struct gc_name *name, const char *path);
+GC_CHECKED gc_status gc_name_file(struct gc_name *name, const char *path, struct gc_suffix suffix);
+
+#endif
