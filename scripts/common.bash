@@ -5,11 +5,16 @@ ROOT=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
 BUILD_PACKAGES=(build-essential cmake libssl-dev zlib1g-dev opencl-c-headers)
 TEST_PACKAGES=("${BUILD_PACKAGES[@]}" acl age attr bats libgcrypt20-dev nettle-dev
     ocl-icd-libopencl1 openssh-client openssl parallel pkg-config pocl-opencl-icd time valgrind)
+TEST_PACKAGES+=(bash-completion file fish man-db zsh) # for what is installed
 export BUILD_PACKAGES TEST_PACKAGES
+
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
 
 # need PACKAGE...: installs those that are missing, or names them where it cannot.
 need() {
-    local package missing=() as_root=()
+    local package missing=()
     if ! command -v apt-get >/dev/null; then
         echo "$0: this needs what Debian calls: $*" >&2
         return
@@ -21,9 +26,8 @@ need() {
     ((${#missing[@]} > 0)) || return 0
 
     echo "$0: installing ${missing[*]}" >&2
-    ((EUID == 0)) || as_root=(sudo)
-    "${as_root[@]}" apt-get update -qq </dev/null >&2
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    as_root apt-get update -qq </dev/null >&2
+    as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >&2
 }
 
