@@ -61,6 +61,8 @@ target_compile_definitions(gc_cmd PUBLIC GC_VERSION="${PROJECT_VERSION}")
 add_executable(gpucrypt cmd/main.c)
 target_link_libraries(gpucrypt PRIVATE gc_cmd)
 
+add_subdirectory(scripts/package)
+
 if(GPUCRYPT_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,2 @@
+# Defines gpucrypt::gpucrypt.
+include(${CMAKE_CURRENT_LIST_DIR}/gpucrypt-targets.cmake)
