@@ -28,6 +28,10 @@ foreach(program IN LISTS programs)
                                           ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache)
 endforeach()
 
+# install.bats builds the example; this only lists it in compile_commands.json, for clang-tidy.
+add_library(gc_example OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/docs/examples/ctr.c)
+target_include_directories(gc_example PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
+
 # Folders that build tools for the bats tests.
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(folder IN LISTS folders)
