@@ -28,7 +28,7 @@ need() {
     echo "$0: installing ${missing[*]}" >&2
     as_root apt-get update -qq </dev/null >&2
     as_root env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >&2
+        apt-get install -y -qq --no-remove --no-install-recommends "${missing[@]}" </dev/null >&2
 }
 
 # build FOLDER [CMAKE_OPTION...]
