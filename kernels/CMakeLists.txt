@@ -30,12 +30,6 @@ foreach(cipher IN LISTS ciphers)
   add_cipher_object(gc_primitive_${cipher} ciphers/primitive.c ${cipher})
 endforeach()
 
-foreach(words 2 4)
-  add_library(gc_parallel_${words} OBJECT cpu/parallel.c)
-  target_compile_definitions(gc_parallel_${words} PRIVATE GC_BLOCK_WORDS=${words})
-  target_sources(gc_kernels PRIVATE $<TARGET_OBJECTS:gc_parallel_${words}>)
-endforeach()
-
 include(cpu/build.cmake)
 include(cuda/build.cmake)
 include(opencl/build.cmake)

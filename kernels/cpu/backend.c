@@ -66,10 +66,8 @@ static gc_status cpu_run(struct gc_device *device, struct gc_job *job)
         job->out_size = job->in_size;
     } else if (job->key->framing.chained) {
         gc_cpu_run_chained(job, gc_simd_cipher(cipher->primitive, GC_SIMD_SCALAR));
-    } else if (cipher->block_size == 8) {
-        gc_cpu_run_parallel_2(job, gc_simd_cipher(cipher->primitive, level));
     } else {
-        gc_cpu_run_parallel_4(job, gc_simd_cipher(cipher->primitive, level));
+        gc_simd_parallel(cipher->block_size, level)(job, gc_simd_cipher(cipher->primitive, level));
     }
     return GC_OK;
 }

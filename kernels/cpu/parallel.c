@@ -1,4 +1,4 @@
-/* Compiled once for each block size: the shared modes, around a cipher that takes many blocks. */
+/* Compiled for each block size and vector width: the shared modes, around a cipher's functions. */
 #include <string.h>
 
 #include "kernels/cpu/run.h"
@@ -8,21 +8,32 @@
 
 enum { BATCH = 8192 / sizeof(gc_block) }; /* stays in the first-level cache between passes */
 
-GC_DEVICE void feed_batch(gc_block *batch, enum gc_kernel kernel, gc_block iv, const gc_block *in,
-                          size_t first, size_t count)
+/* Between carries, counters differ only in their last byte, and vector additions make them. */
+static void feed_counters(gc_block *restrict batch, gc_block iv, size_t first, size_t count)
 {
-    gc_block start = gc_mode_feed(kernel, iv, in, first);
-    gc_u64 low = gc_byte_swap64(start.piece[GC_BLOCK_PIECES - 1]);
-
-    if (kernel == GC_KERNEL_COUNTER && low + count > low) { /* a counter that will not carry */
-#pragma GCC unroll 4
-        for (size_t i = 0; i < count; i++) {
-            start.piece[GC_BLOCK_PIECES - 1] = gc_byte_swap64(low + i);
-            batch[i] = start;
+    for (size_t i = 0; i < count;) {
+        gc_block start = gc_mode_feed(GC_KERNEL_COUNTER, iv, NULL, first + i);
+        for (size_t end = gc_min(count, i + 256 - (start.piece[GC_BLOCK_PIECES - 1] >> 56));
+             i < end; i++) {
+            for (int p = 0; p < GC_BLOCK_PIECES; p++)
+                batch[i].piece[p] = start.piece[p];
+            start.piece[GC_BLOCK_PIECES - 1] += (gc_u64)1 << 56;
         }
-    } else {
-        for (size_t i = 0; i < count; i++)
-            batch[i] = gc_mode_feed(kernel, iv, in, first + i);
+    }
+}
+
+/* Only the first block can need the IV, so with it apart the compiler can use vectors. */
+GC_DEVICE void finish_batch(gc_block *restrict out, const gc_block *restrict batch,
+                            enum gc_kernel kernel, gc_block iv, const gc_block *restrict in,
+                            size_t first, size_t count)
+{
+    bool looks_back = kernel == GC_KERNEL_CBC_DECRYPT;
+    if (looks_back)
+        out[first] = gc_mode_finish(kernel, batch[0], iv, in, first);
+    for (size_t i = looks_back; i < count; i++) {
+        gc_block block = gc_mode_finish(kernel, batch[i], iv, in + first, i);
+        for (int p = 0; p < GC_BLOCK_PIECES; p++)
+            out[first + i].piece[p] = block.piece[p];
     }
 }
 
@@ -36,13 +47,15 @@ GC_DEVICE void run_blocks(enum gc_kernel kernel, const struct gc_job *job,
 
     for (size_t first = 0; in && first < total; first += BATCH) {
         size_t count = gc_min(total - first, BATCH);
-        feed_batch(batch, kernel, iv, in, first, count);
+        if (kernel == GC_KERNEL_COUNTER)
+            feed_counters(batch, iv, first, count);
+        else
+            for (size_t i = 0; i < count; i++)
+                batch[i] = gc_mode_feed(kernel, iv, in, first + i);
         for (size_t i = 0; i < count; i += 64 / sizeof *in)
             __builtin_prefetch(in + first + i);
         cipher(schedule, (uint8_t *)batch, (const uint8_t *)batch, count);
-#pragma GCC unroll 4
-        for (size_t i = 0; i < count; i++)
-            out[first + i] = gc_mode_finish(kernel, batch[i], iv, in, first + i);
+        finish_batch(out, batch, kernel, iv, in, first, count);
     }
 }
 
@@ -64,8 +77,9 @@ static void run_whole(const struct gc_job *job, const struct gc_cpu_cipher *func
     gc_wipe(batch, gc_min(job->in_size, sizeof batch));
 }
 
-void GC_PASTE(gc_cpu_run_parallel_, GC_BLOCK_WORDS)(struct gc_job *job,
-                                                    const struct gc_cpu_cipher *cipher)
+gc_parallel_function GC_NAME;
+
+void GC_NAME(struct gc_job *job, const struct gc_cpu_cipher *cipher)
 {
     size_t whole = gc_round_down(job->in_size, sizeof(gc_block));
     run_whole(job, cipher);

@@ -14,8 +14,8 @@ GC_CHECKED gc_status gc_cpu_run_sealed(struct gc_job *job);
 /* Our ciphers in the chained modes. */
 void gc_cpu_run_chained(struct gc_job *job, const struct gc_cpu_cipher *cipher);
 
-/* Our ciphers in the parallel modes, for blocks of 2 and of 4 words. */
-void gc_cpu_run_parallel_2(struct gc_job *job, const struct gc_cpu_cipher *cipher);
-void gc_cpu_run_parallel_4(struct gc_job *job, const struct gc_cpu_cipher *cipher);
+/* Our ciphers in the parallel modes. */
+typedef void gc_parallel_function(struct gc_job *job, const struct gc_cpu_cipher *cipher);
+gc_parallel_function *gc_simd_parallel(size_t block_size, enum gc_simd level);
 
 #endif

@@ -1,5 +1,7 @@
 #include "kernels/cpu/simd.h"
 
+#include "kernels/cpu/run.h"
+
 #define GC_CIPHER(file, ...)                                                                \
     extern const struct gc_cpu_cipher gc_scalar_##file, gc_portable_##file, gc_avx2_##file, \
         gc_vaes_##file, gc_avx512_##file;
@@ -76,4 +78,15 @@ const struct gc_cpu_cipher *gc_simd_cipher(const struct gc_primitive *primitive,
     while (level > GC_SIMD_SCALAR && !ciphers[primitive->id][level])
         level--;
     return ciphers[primitive->id][level];
+}
+
+gc_parallel_function *gc_simd_parallel(size_t block_size, enum gc_simd level)
+{
+    extern gc_parallel_function gc_portable_parallel_2, gc_avx2_parallel_2, gc_avx512_parallel_2,
+        gc_portable_parallel_4, gc_avx2_parallel_4, gc_avx512_parallel_4;
+    static gc_parallel_function *const functions[2][3] = {
+        {gc_portable_parallel_2, IF_X86(gc_avx2_parallel_2), IF_X86(gc_avx512_parallel_2)},
+        {gc_portable_parallel_4, IF_X86(gc_avx2_parallel_4), IF_X86(gc_avx512_parallel_4)},
+    };
+    return functions[block_size == 16][(level >= GC_SIMD_AVX2) + (level >= GC_SIMD_AVX512)];
 }
