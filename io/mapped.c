@@ -184,7 +184,9 @@ gc_status gc_run_mapped(const struct gc_plan *plan, bool *started)
                        "%s: the mmap pipeline needs an input that is a regular file, not encoded "
                        "or compressed",
                        transfer->input->name);
-    if (!transfer->output || !gc_output_is_mappable(transfer->output))
+    if (!transfer->output)
+        return gc_fail(GC_ERR_UNSUPPORTED, "the mmap pipeline needs an output, and there is none");
+    if (!gc_output_is_mappable(transfer->output))
         return gc_fail(GC_ERR_UNSUPPORTED,
                        "the mmap pipeline needs an output that is a regular file given by name, "
                        "not encoded or compressed");

@@ -94,7 +94,8 @@ static double time_copy(const struct gc_job *job)
     return best;
 }
 
-static enum gc_side choose(struct gc_auto *chooser, const struct gc_job *job)
+/* Also says how much of the job the CPU should take before the choice is made again. */
+static enum gc_side choose(struct gc_auto *chooser, const struct gc_job *job, size_t *cpu_share)
 {
     pthread_mutex_lock(&chooser->lock);
     if (chooser->state == ASLEEP && chooser->balance.done > 0) {
@@ -109,6 +110,7 @@ static enum gc_side choose(struct gc_auto *chooser, const struct gc_job *job)
     }
     enum gc_side side =
         chooser->state == READY ? gc_balance_choose(&chooser->balance) : GC_SIDE_CPU;
+    *cpu_share = chooser->state == RETIRED ? job->in_size : gc_balance_stint(&chooser->balance);
     pthread_mutex_unlock(&chooser->lock);
     return side;
 }
@@ -136,13 +138,32 @@ static gc_status run_on(struct gc_auto *chooser, enum gc_side side, struct gc_jo
     return status;
 }
 
+/* Runs the start of the job, or all of it, and shrinks it to that. */
+static gc_status run_part(struct gc_auto *chooser, struct gc_job *job)
+{
+    size_t share;
+    if (choose(chooser, job, &share) == GC_SIDE_GPU && run_on(chooser, GC_SIDE_GPU, job) == GC_OK)
+        return GC_OK;
+    share = gc_round_up(gc_max(share, LEAST_GPU_JOB), job->key->framing.in_unit);
+    if (job->in_size >= share + LEAST_GPU_JOB)
+        *job = gc_job_slice(job, 0, share);
+    return run_on(chooser, GC_SIDE_CPU, job);
+}
+
 gc_status gc_auto_run(struct gc_auto *chooser, struct gc_job *job)
 {
     if (job->key->kernel == GC_KERNEL_COUNT || job->in_size < LEAST_GPU_JOB)
         return chooser->cpu->backend->run(chooser->cpu, job);
-    if (choose(chooser, job) == GC_SIDE_GPU && run_on(chooser, GC_SIDE_GPU, job) == GC_OK)
-        return GC_OK;
-    return run_on(chooser, GC_SIDE_CPU, job);
+
+    gc_status status = GC_OK;
+    job->out_size = 0;
+    for (size_t at = 0; status == GC_OK && at < job->in_size;) {
+        struct gc_job part = gc_job_slice(job, at, job->in_size);
+        status = run_part(chooser, &part);
+        job->out_size += part.out_size;
+        at += part.in_size;
+    }
+    return status;
 }
 
 bool gc_auto_is_waking(struct gc_auto *chooser)

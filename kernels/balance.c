@@ -3,7 +3,8 @@
 /* The one figure that cannot be measured without paying it: starting a driver, and stopping it. */
 static const double wake_time = 0.3;
 
-static const double least_evidence = 0.02;
+static const double least_evidence = 0.01;
+static const double stint_time = 0.004;
 static const double copies_for_gpu = 3; /* into pinned memory, out of it, and the driver's share */
 static const double slower_side_share = 1.0 / 32;
 
@@ -35,6 +36,12 @@ bool gc_balance_gpu_pays(const struct gc_balance *balance, double now)
     double gain =
         share_in_cipher * (1 - copies_for_gpu * balance->copy_cost / balance->cost[GC_SIDE_CPU]);
     return gain > 0.25 && (remaining - wake_time) * gain > wake_time;
+}
+
+uint64_t gc_balance_stint(const struct gc_balance *balance)
+{
+    double cost = balance->cost[GC_SIDE_CPU];
+    return cost > 0 ? (uint64_t)(stint_time / cost) : 0;
 }
 
 enum gc_side gc_balance_choose(struct gc_balance *balance)

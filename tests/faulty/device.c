@@ -96,6 +96,7 @@ static gc_status run(struct gc_device *device, struct gc_job *job)
     return status;
 }
 
-static const struct gc_backend backend = {"cuda", count, open_device, close_device, run, NULL};
+static const struct gc_backend backend = {
+    .name = "cuda", .count = count, .open = open_device, .close = close_device, .run = run};
 
 const struct gc_backend *const gc_gpu_backends[] = {&backend, NULL};
