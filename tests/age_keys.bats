@@ -181,3 +181,9 @@ untidy() {
     fails_with 'limit of 1 MiB' gpucrypt open -i /dev/zero -in sealed
     fails_with 'No such file' gpucrypt open -i missing -in sealed
 }
+
+@test "keygen does not follow a dangling link" {
+    ln -s elsewhere identity
+    fails_with "File exists" gpucrypt keygen -out identity
+    [ ! -e elsewhere ]
+}

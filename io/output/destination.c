@@ -166,8 +166,11 @@ static gc_status resolve(struct gc_destination *to, const struct gc_output_optio
         struct stat found;
         struct statfs system;
 
-        if (fstatat(to->directory, to->leaf, &found, AT_SYMLINK_NOFOLLOW) != 0)
-            return errno == ENOENT ? GC_OK : gc_fail_to_create(to->name);
+        if (fstatat(to->directory, to->leaf, &found, AT_SYMLINK_NOFOLLOW) != 0) {
+            if (errno != ENOENT)
+                return gc_fail_to_create(to->name);
+            return options->secret && links > 0 ? refuse(to, EEXIST) : GC_OK; /* a dangling link */
+        }
         if (!S_ISLNK(found.st_mode))
             return open_existing(to, &found, GC_TO_FILE, options);
         if ((to->owns_directory ? fstatfs(to->directory, &system) : statfs(".", &system)) != 0)
