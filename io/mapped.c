@@ -11,6 +11,7 @@
 
 #define WINDOW_SIZE (2 * GC_GIB)
 #define USUAL_CHUNK_SIZE (2 * GC_MIB)
+#define SWEEP_STEP (32 * GC_MIB)
 
 struct run {
     const struct gc_plan *plan;
@@ -66,6 +67,21 @@ static gc_status transform(const struct run *run, struct gc_job *job, size_t roo
     return status;
 }
 
+/*
+ * With a page that is asked for, the kernel maps its neighbours, and their chunk may have released
+ * them already. So now and then the whole window is released, up to where workers may still be.
+ */
+static void sweep_behind(const struct run *run, uint64_t index_in_window)
+{
+    uint64_t busy = 2 * (uint64_t)gc_workers_count(gc_engine_workers(run->plan->transfer->engine));
+    uint64_t index = run->first_chunk + index_in_window - gc_min(index_in_window, busy);
+
+    gc_mapping_release(&run->in, run->in.offset,
+                       run->in_origin + chunk_offset(run, index) - run->in.offset);
+    gc_mapping_release(&run->out, run->out.offset,
+                       destination_of_chunk(run, index) - run->out.offset);
+}
+
 static gc_status run_chunk(void *context, uint64_t index_in_window)
 {
     struct run *run = context;
@@ -98,6 +114,8 @@ static gc_status run_chunk(void *context, uint64_t index_in_window)
 
     gc_mapping_release(&run->in, from, before + job.in_size);
     gc_mapping_release(&run->out, to, room);
+    if (offset / SWEEP_STEP != next / SWEEP_STEP)
+        sweep_behind(run, index_in_window);
     if (next == run->limit)
         run->written = to + job.out_size - run->out_origin;
     return status == GC_OK ? gc_output_settle(plan->transfer->output, to, room) : status;

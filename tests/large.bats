@@ -18,3 +18,16 @@ load helpers
         rm encrypted
     done
 }
+
+@test "the pages that the kernel maps beside a chunk do not pile up" {
+    ! grep -q __asan_init "$BUILD/gpucrypt" || skip "the sanitizers add memory of their own"
+    dd if=/dev/zero of=plain bs=1M count=400 status=none # long writes make large pages
+
+    # The header shifts each chunk of the input into the page before it.
+    for size in 64k 2048k; do
+        command time -f %M -o peak gpucrypt enc -aes-128-ctr -k password -pbkdf2 -backend cpu \
+            -threads 2 -pipeline mmap -bufsize $size -in plain -out encrypted
+        (($(cat peak) <= 80 * 1024))
+        rm encrypted
+    done
+}
