@@ -23,7 +23,7 @@ static struct gc_framing frame(const struct gc_cipher *cipher, enum gc_direction
         framing.chained = true;
         break;
     case GC_MODE_WRAP:
-        framing.in_unit = framing.out_unit = GC_MAX_WRAP_SIZE;
+        framing.in_unit = framing.out_unit = GC_MAX_WRAP_SIZE + (encrypt ? 0 : MOST_WRAP_GROWTH);
         framing.chained = true;
         break;
     case GC_MODE_SEALED:

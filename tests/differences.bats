@@ -141,6 +141,17 @@ SALT=0102030405060708
     gpucrypt enc -d -id-aes256-wrap -K "$KEY256" -in wrapped | cmp - plain
 }
 
+@test "the longest input that key wrap takes can be unwrapped" {
+    sample 1048576 >plain
+    for pipeline in sequential queue mmap; do
+        flags=(-id-aes256-wrap -K "$KEY256" -pipeline "$pipeline")
+        gpucrypt enc "${flags[@]}" -in plain -out wrapped
+        gpucrypt enc -d "${flags[@]}" -in wrapped -out unwrapped
+        cmp unwrapped plain
+        fails_with 'at most 1048576 bytes' gpucrypt enc "${flags[@]}" -in wrapped -out twice
+    done
+}
+
 @test "a cut zlib stream is an error" {
     sample 5000 | gpucrypt enc -z | head -c 4000 >part
     fails_with zlib gpucrypt enc -d -z -in part -out out

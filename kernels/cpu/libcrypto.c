@@ -35,7 +35,7 @@ static gc_status update(EVP_CIPHER_CTX *context, struct gc_job *job)
 
 static gc_status wrap(EVP_CIPHER_CTX *context, struct gc_job *job)
 {
-    if (!job->last || job->in_size > GC_MAX_WRAP_SIZE)
+    if (!job->last || job->in_size > job->key->framing.in_unit)
         return gc_fail(GC_ERR_UNSUPPORTED, "key wrap takes at most %d bytes", GC_MAX_WRAP_SIZE);
     if (update(context, job) == GC_OK && job->out_size > 0 &&
         job->out_size <= gc_key_output_size(job->key, job->in_size))
