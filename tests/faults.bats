@@ -64,8 +64,33 @@ sweep_failures() {
     gpucrypt keygen -out identity
     gpucrypt seal -r "$(grep -o 'age1.*' identity)" -in plain -out sealed
     scene replaced plain
-    sweep fail -- gpucrypt open -i identity -backend "$BACKEND" -threads 2 -pipeline mmap \
-        -in sealed -out work/out
+    for pipeline in $PIPELINES; do
+        sweep fail -- gpucrypt open -i identity -backend "$BACKEND" -threads 2 \
+            -pipeline "$pipeline" -in sealed -out work/out
+    done
+    report_faults
+}
+
+# digest_opened FILE...: what each holds once opened, and whether it opens.
+digest_opened() {
+    for file; do
+        gpucrypt open -i ../identity -backend cpu -in "$file" | cksum
+        echo "exit ${PIPESTATUS[0]}"
+    done
+}
+
+@test "any one call may fail while a file is sealed" {
+    needs_failing_calls
+    fixtures
+    gpucrypt keygen -out identity
+    seal=(gpucrypt seal -r "$(grep -o 'age1.*' identity)" -backend "$BACKEND" -threads 2)
+    "${seal[@]}" -in plain -out sealed
+    "${seal[@]}" -in identity -out old
+    scene replaced sealed
+    export -f digest_opened
+    for pipeline in $PIPELINES; do
+        DIGEST=digest_opened sweep fail -- "${seal[@]}" -pipeline "$pipeline" -in plain -out work/out
+    done
     report_faults
 }
 
