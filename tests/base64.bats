@@ -56,6 +56,17 @@ decodes_to() {
     decodes_to plain text
 }
 
+@test "the lines that -p prints above the base64 are skipped, as by openssl" {
+    sample 100 >plain
+    for cipher in -aes-256-cbc -aes-256-ecb; do
+        for writer in openssl gpucrypt; do
+            $writer enc $cipher -pbkdf2 -k pw -a -p -in plain >text
+            openssl enc -d $cipher -pbkdf2 -k pw -a -in text | cmp - plain
+            gpucrypt enc -d $cipher -pbkdf2 -k pw -a -in text | cmp - plain
+        done
+    done
+}
+
 @test "UTF-16 is named, and the suggested iconv repairs it" {
     sample 100 >plain
     base64 plain | iconv -f UTF-8 -t UTF-16 >text

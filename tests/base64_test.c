@@ -87,6 +87,34 @@ static void decodes_every_length_with_and_without_padding(void)
     }
 }
 
+/* Random bytes seldom encode to words, so these texts are drawn from what most looks like prose. */
+static void whatever_the_encoder_writes_is_never_taken_for_prose(void)
+{
+    static const char *const alphabets[] = {"abc", "ABC", "012", "Aabcdefgh", "ab/", "Aa0+/"};
+    uint64_t seed = 3;
+
+    for (size_t round = 0; round < 4000; round++) {
+        char digits[200];
+        uint8_t bytes[150];
+        size_t size, length = 4 + 4 * (check_random(&seed) % (round % 2 ? 5 : 50));
+        const char *alphabet = NULL;
+
+        for (size_t i = 0; i < length; i++) {
+            if (i % 64 == 0)
+                alphabet = alphabets[check_random(&seed) % GC_COUNT(alphabets)];
+            digits[i] = alphabet[check_random(&seed) % strlen(alphabet)];
+        }
+        CHECK(gc_base64_decode(bytes, sizeof bytes, &size, digits, length, GC_BASE64_PADDED));
+        size -= check_random(&seed) % 3;
+        for (int lines = 0; lines < 2; lines++) {
+            char *text = base64_text("", bytes, size, 64, lines ? "\n" : "", "");
+            CONTEXT("%s", text);
+            check_decodes(text, bytes, size, 4096);
+            free(text);
+        }
+    }
+}
+
 static void decodes_any_width_and_line_end(void)
 {
     static const size_t widths[] = {1, 2, 4, 7, 19, 60, 64, 76, 1023, 1024, 200000, ONE_LINE};
@@ -141,6 +169,9 @@ static void skips_prose_before_the_data_and_stops_at_a_dash_line(void)
         {"Backup\n======\n", "-Jonathan\n"},
         {"Gr\xfc\xdf dich, caf\xc3\xa9!\n", ""},
         {"# /home/someone/backups/database/nightly\n", ""},
+        {"# https://example.org/Backups/DB/Nightly/ProdCopy\n", ""},
+        {"salt=0102030405060708\nkey=92F2B861271D26F4C325658C3CA150CB\n", ""},
+        {"key=92F2B861271D26F4C325658C3CA150CB\niv =5030E56DD136311C4E273809D48EE152\n", ""},
         {"md5 = 0cc175b9c0f1b6a831c399e269772661\n", ""},
         {"Message-ID: <CAFx8kQzW3RtYpLmN0bVcXsD9@example.org>\r\nSubject: key\r\n\r\n", ""},
         {"--Part\nContent-Transfer-Encoding: base64\n\n", "\n--Part--\n"},
@@ -169,6 +200,7 @@ static void takes_short_texts_that_openssl_takes(void)
         {"test\n", "\xb5\xeb-"},
         {"QQ\n==", "A"},
         {"Key:\nQg==", "B"},
+        {"Key:\ntest\n", "\xb5\xeb-"},
         {"QUJD\n\nQg==", "ABCB"},
     };
     for (size_t i = 0; i < GC_COUNT(cases); i++) {
@@ -192,6 +224,8 @@ static void names_what_is_wrong_and_where(void)
         {"QUJDRE\n", "offset 6: the data is cut short"},
         {"QQ=\n", "offset 2: the data is cut short"},
         {"this is not base64\n", "offset 0: no line is base64"},
+        {"Regards,\nJohn\n", "offset 7: no line is base64"},
+        {"key=" LINE "\n" LINE, "offset 3: unexpected '=', in a line too much like data"},
         {"QU*D\n", "offset 2: no line is base64"},
         {"> QUJD\n> REVG\n", "offset 0: no line is base64"},
         {"-----BEGIN X-----\nQU*D\n-----END X-----\nQUJD\n", "no line is base64"},
@@ -340,6 +374,7 @@ int main(void)
     RUN(encodes_as_nettle_does_however_the_input_is_split);
     RUN(workers_change_no_byte_and_outlast_a_failed_write);
     RUN(decodes_every_length_with_and_without_padding);
+    RUN(whatever_the_encoder_writes_is_never_taken_for_prose);
     RUN(decodes_any_width_and_line_end);
     RUN(decodes_the_same_however_the_input_is_split);
     RUN(decodes_ragged_lines);

@@ -158,6 +158,16 @@ static bool is_header(const struct line *line)
     return line->end - at > 2 && memcmp(at, ": ", 2) == 0;
 }
 
+/* A comment, or a line that `enc -a -p` prints above its data. No damage makes either of data. */
+static bool is_surely_prose(const struct line *line)
+{
+    if (!starts_with(line, "key=") && !starts_with(line, "iv ="))
+        return starts_with(line, "# ");
+    const uint8_t *hex = line->start + strlen("key=");
+    size_t length = (size_t)(line->end - hex);
+    return count_between(hex, length, '0', '9') + count_between(hex, length, 'A', 'F') == length;
+}
+
 /* Headers have identifiers in them, and a BEGIN line says that the data is still to come. */
 static void note_skipped(struct prose *prose, const struct line *line)
 {
@@ -167,7 +177,7 @@ static void note_skipped(struct prose *prose, const struct line *line)
     if (line->words == 0)
         return;
 
-    if (line->encoded && !prose->doubtful.start) {
+    if (line->encoded && !prose->doubtful.start && !is_surely_prose(line)) {
         prose->doubtful = *line;
         prose->doubt_in_headers = prose->in_headers;
     }
@@ -192,6 +202,12 @@ static bool is_title(const struct line *line, const struct line *next)
     return !line->encoded && next->encoded && (capitals || line->words > next->words);
 }
 
+/* Whether the line leaves no doubt that something else is to follow. */
+static bool introduces(const struct line *line)
+{
+    return line->end[-1] == ':' || starts_with(line, "-----BEGIN") || is_surely_prose(line);
+}
+
 static bool is_data(const struct line *line, const struct prose *prose, const uint8_t *limit)
 {
     if (line->words == 0 || line->stray)
@@ -204,7 +220,7 @@ static bool is_data(const struct line *line, const struct prose *prose, const ui
 
     /* A single word. An encoder writes no line wider than its first. */
     if (next.words == 0)
-        return !prose->first.start;
+        return !prose->first.start || (width(line) % 4 == 0 && introduces(&prose->last));
     return starts_with(&next, "-----END") ||
            (next.words == 1 && !next.stray && width(&next) <= width(line));
 }
@@ -214,7 +230,7 @@ static bool resembles(const struct line *line, const struct line *data)
 {
     if (line->words > 0 && !line->stray)
         return line->words == data->words || !reads_as_words(line);
-    if (line->words != data->words)
+    if (line->words != data->words || is_surely_prose(line))
         return false;
     if (line->stray == line->end - 1 && reads_as_words(line)) /* "Hello," */
         return false;
