@@ -66,6 +66,10 @@ gc_status gc_keyring_load_guarded(struct gc_age_keyring *ring, struct gc_session
         if (use && gc_is_stdin(path))
             return gc_fail(GC_ERR_ARGUMENT, "standard input cannot be both %s and %s", use, role);
         status = gc_keyring_load(ring, path, &(struct stat){0});
+        if (status == GC_ERR_UNSUPPORTED && session->direction == GC_DECRYPT && paths->count > 1) {
+            warn(NULL, gc_failure()); /* another identity may fit */
+            status = GC_OK;
+        }
         if (status == GC_OK)
             status = gc_session_guard(session, path, role);
     }

@@ -187,3 +187,13 @@ untidy() {
     fails_with "File exists" gpucrypt keygen -out identity
     [ ! -e elsewhere ]
 }
+
+@test "an identity that only age can use does not stand in the way of another -i" {
+    sealed 100
+    ssh-keygen -q -t ed25519 -N secret -f locked
+    age -d -i locked -i x25519 sealed | cmp - plain
+    gpucrypt open -i locked -i x25519 -in sealed 2>log | cmp - plain
+    grep 'warning: skipping locked.*bcrypt' log
+    new_key x25519 other
+    fails_with 'no key given fits' gpucrypt open -i locked -i other -in sealed
+}
