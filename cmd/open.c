@@ -81,7 +81,7 @@ static gc_status open_by_identity(struct gc_session *session, struct gc_file *fi
     return gc_age_keyring_open(&file->key, header, open->ring);
 }
 
-static gc_status refuse_other_format(struct gc_input *input)
+static gc_status refuse_other_format(const struct open *open, struct gc_input *input)
 {
     const char *path = input->fd == STDIN_FILENO ? NULL : input->name;
     struct gc_shell_line line = {0};
@@ -92,8 +92,11 @@ static gc_status refuse_other_format(struct gc_input *input)
         return status;
     if (format.kind != GC_FORMAT_UNKNOWN) {
         bool salted = format.kind == GC_FORMAT_SALTED;
-        gc_shell_add_opener(&line, format, path, salted ? " -CIPHER" : "");
-        gc_hint("it is %s; try:%s", salted ? "a file from enc" : "one in plain base64", line.text);
+        const char *key_flags = open->identity_files.count > 0 ? " -i KEYFILE" : "";
+        gc_shell_add_opener(&line, format, path, salted ? " -CIPHER" : key_flags);
+        gc_hint("it %s; try:%s",
+                salted ? "is a file from enc" : "holds one, in plain base64 or below other text",
+                line.text);
     }
     return gc_fail(GC_ERR_FORMAT, "%s: not an age file", input->name);
 }
@@ -107,7 +110,7 @@ static gc_status prepare(struct gc_session *session, struct gc_file *file)
     if (status != GC_OK)
         return status;
     if (!is_age)
-        return refuse_other_format(&file->input);
+        return refuse_other_format(session->context, &file->input);
 
     status = gc_age_header_read(&header, &file->input.source);
     if (status == GC_OK)

@@ -317,3 +317,11 @@ chunks() {
     fails_with 'gpucrypt enc -d -a -CIPHER -in text' gpucrypt open -in text
     fails_with 'plain: not an age file' gpucrypt open -in plain
 }
+
+@test "armor below a greeting opens as the hint says" {
+    sealed 100
+    { echo 'Hi Bob,' && age -a -R x25519.pub plain; } >mail
+    fails_with 'below other text' gpucrypt open -i x25519 -in mail
+    KEYFILE=x25519 bash -c "$(sed -n 's/KEYFILE/$&/; s/.*try: //p' <<<"$output")"
+    cmp PLAINTEXT plain
+}
