@@ -37,6 +37,12 @@ recipe() {
     fails_with 'made with -md sha256 and without -pbkdf2' opens -pbkdf2 -in sealed
     salted -iter 1234 -md sha512
     fails_with 'made with -pbkdf2 -iter 1234 -md sha512' opens -iter 1234 -in sealed
+    salted -pbkdf2 -md sha1
+    fails_with 'made with -pbkdf2 -md sha1' opens -pbkdf2 -in sealed
+    salted -pbkdf2 -md sha384
+    fails_with 'made with -pbkdf2 -md sha384' opens -md sha384 -in sealed
+    salted -md sha384
+    fails_with 'made with -md sha384 and without -pbkdf2' opens -pbkdf2 -md sha384 -in sealed
 }
 
 @test "it is named for base64, for a file with no header, and for a longer salt" {
@@ -107,6 +113,14 @@ recipe() {
     fails_with 'error reading input file' opens < <(head -c 12 sealed)
 }
 
+@test "a -z that is missing or too many beside -a is named" {
+    salted -pbkdf2
+    gpucrypt enc -a -z -in sealed -out packed
+    fails_with 'add -z' opens -pbkdf2 -a -in packed
+    openssl base64 -in sealed -out text
+    fails_with 'give -a without -z' opens -pbkdf2 -a -z -in text
+}
+
 @test "a key that OpenSSL 3.0 wrapped under a derived IV opens as the hint says" {
     sample 32 >key
     flags=(-id-aes256-wrap -k pw -pbkdf2 -S 0102030405060708)
@@ -122,5 +136,6 @@ recipe() {
     gpucrypt enc -d -in sealed 2>log | cmp - sealed
     printf 'age-encryption.org/v1\n' | gpucrypt enc -d 2>>log
     [[ $(<log) == *'no cipher is named'*'gpucrypt open'* ]]
+    echo '-----BEGIN AGE ENCRYPTED FILE-----' | gpucrypt enc -d 2>&1 | grep 'is an age file'
     openssl base64 -in sealed | gpucrypt base64 -d 2>&1 | cmp - sealed
 }

@@ -5,6 +5,7 @@
 
 #include "cmd/enc/enc.h"
 #include "cmd/message.h"
+#include "io/format/armor.h"
 
 enum { MARK_SIZE = 8, LOOK_AHEAD = 256 };
 enum { SALTED, BASE64, AGE, BUFSIZE, ARMOR };
@@ -34,13 +35,24 @@ static const struct mark *recognise(const uint8_t *bytes, size_t size)
     return NULL;
 }
 
+/* The header that zlib writes at its default level. */
+static bool is_compressed(const uint8_t *bytes, size_t size)
+{
+    return size >= 2 && bytes[0] == 0x78 && bytes[1] == 0x9c;
+}
+
 gc_status gc_enc_check_start(const struct gc_enc *enc, struct gc_source *source)
 {
     const uint8_t *bytes;
     size_t got;
     gc_status status = gc_source_peek(source, MARK_SIZE, &bytes, &got);
     const struct mark *mark = status == GC_OK ? recognise(bytes, got) : NULL;
+    bool age_armor = false;
 
+    if (mark == &marks[ARMOR])
+        status = gc_armor_detect(source, &age_armor);
+    if (age_armor)
+        mark = &marks[AGE];
     if (mark == &marks[SALTED] && enc->cipher->mode == GC_MODE_NONE)
         gc_warn("%s is encrypted, but no cipher is named, so it is only copied", source->name);
     else if (mark == &marks[AGE] || (mark && enc->cipher->mode != GC_MODE_NONE))
@@ -64,7 +76,7 @@ static void advise_on_header(const struct gc_enc_settings *settings, struct gc_s
         gc_hint("%s %s", source->name, mark->advice);
     else if (!settings->base64 && memmem(bytes, got, marks[BASE64].start, MARK_SIZE))
         gc_hint("%s holds base64: add -a", source->name);
-    else if (!settings->zlib && got >= 2 && bytes[0] == 0x78 && bytes[1] == 0x9c)
+    else if (!settings->zlib && is_compressed(bytes, got))
         gc_hint("%s looks compressed: add -z", source->name);
     else
         gc_hint("a file has no header if it was made with -S (since OpenSSL 3.0), -nosalt or -K; "
@@ -84,6 +96,10 @@ static bool advise_on_encoding(const struct gc_enc_settings *settings, const str
     const struct mark *mark = recognise(start, sizeof start);
     if (mark == &marks[SALTED])
         gc_hint("%s is not encoded: leave out %s", file->input.name, settings->zlib ? "-z" : "-a");
+    else if (mark == &marks[BASE64] && settings->zlib)
+        gc_hint("%s is base64, and not compressed: give -a without -z", file->input.name);
+    else if (!settings->zlib && is_compressed(start, sizeof start))
+        gc_hint("%s looks compressed: add -z", file->input.name);
     else if (mark == &marks[AGE] || mark == &marks[BUFSIZE])
         gc_hint("%s %s", file->input.name, mark->advice);
     else
@@ -173,7 +189,8 @@ static void advise_on_last_block(struct gc_session *session, const struct gc_fil
     else if (!derived_key)
         gc_hint("the key or the cipher may be wrong, or the file made with -nopad");
     else if (found == 0)
-        gc_hint("no common derivation fits, so the password, the cipher or -iter may be wrong");
+        gc_hint(
+            "no common derivation fits, so the password, the cipher, -md or -iter may be wrong");
     else if (found < 0)
         gc_hint("if the password and the cipher are right, the usual suspects are -md md5 (OpenSSL "
                 "1.0.2 and older), -md sha256, -pbkdf2, -iter and -saltlen");

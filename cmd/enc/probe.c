@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <openssl/evp.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -15,7 +16,7 @@ enum { MAX_ROUNDS = 200000 };
 
 /* Few, since each has 1 chance in 256 of fitting by accident. */
 static const struct guess {
-    const char *digest;
+    const char *digest; /* NULL: as given */
     enum { BYTES_TO_KEY, PBKDF2, PBKDF2_AS_GIVEN } kind;
     size_t salt_size; /* 0: as given */
     const char *origin;
@@ -27,6 +28,9 @@ static const struct guess {
     {"sha256", PBKDF2, 0, ""},
     {"sha256", PBKDF2_AS_GIVEN, 0, ""},
     {"sha512", PBKDF2_AS_GIVEN, 0, ""},
+    {"sha1", PBKDF2_AS_GIVEN, 0, ""},
+    {NULL, BYTES_TO_KEY, 8, ""},
+    {NULL, PBKDF2_AS_GIVEN, 0, ""},
     {"sha256", PBKDF2_AS_GIVEN, 8, ""},
     {"sha256", PBKDF2_AS_GIVEN, 16, ""},
 };
@@ -133,6 +137,8 @@ static struct trial make_trial(const struct probe *probe, const struct guess *gu
     const struct gc_enc *enc = probe->enc;
     struct trial trial = {.digest = guess->digest, .salt_size = enc->salt.size};
 
+    if (!trial.digest)
+        trial.digest = enc->settings->digest ? enc->settings->digest : "sha256";
     if (guess->kind == PBKDF2_AS_GIVEN && enc->kdf.rounds > 0)
         trial.rounds = enc->kdf.rounds;
     else if (guess->kind != BYTES_TO_KEY)
@@ -149,7 +155,7 @@ static bool is_new(const struct probe *probe, const struct trial *trial, size_t 
 
     for (size_t i = 0; i < index; i++) {
         struct trial earlier = make_trial(probe, &guesses[i]);
-        if (strcmp(earlier.digest, trial->digest) == 0 && earlier.rounds == trial->rounds &&
+        if (strcasecmp(earlier.digest, trial->digest) == 0 && earlier.rounds == trial->rounds &&
             earlier.salt_size == trial->salt_size)
             return false;
     }
