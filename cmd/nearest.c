@@ -8,7 +8,12 @@
 #include "kernels/cipher.h"
 #include "kernels/numbers.h"
 
-enum { CASE_COST = 1, EDIT_COST = 4 };
+enum {
+    CASE_COST = 1,
+    EDIT_COST = 4,
+    ABBREVIATION_COST = EDIT_COST + 1,
+    EXTENSION_COST = 3 * EDIT_COST, /* more than any slip, since the rest may be a secret */
+};
 
 static unsigned cost_to_replace(char a, char b)
 {
@@ -49,10 +54,13 @@ void gc_nearest_consider(void *nearest, const char *name)
     struct gc_nearest *best = nearest;
     unsigned found = distance(best->word, name);
 
-    /* OpenSSL takes no abbreviations, but people try them. */
-    size_t length = strlen(best->word);
-    if (length >= 3 && strncmp(best->word, name, length) == 0)
-        found = gc_min(found, EDIT_COST + 1);
+    /* People try abbreviations, and the flags of other programs: -o and --output for -out. */
+    size_t length = strlen(best->word), shared = gc_min(length, strlen(name));
+    if (strncmp(best->word, name, shared) == 0)
+        found =
+            gc_min(found, length == shared ? ABBREVIATION_COST : EXTENSION_COST + (shared == 1));
+    if (length == 1 && tolower((unsigned char)*best->word) != tolower((unsigned char)*name))
+        found += EDIT_COST; /* any two letters are one edit apart */
     if (found < best->distance) {
         best->distance = found;
         snprintf(best->name, sizeof best->name, "%s", name);

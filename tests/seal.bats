@@ -325,3 +325,11 @@ chunks() {
     KEYFILE=x25519 bash -c "$(sed -n 's/KEYFILE/$&/; s/.*try: //p' <<<"$output")"
     cmp PLAINTEXT plain
 }
+
+@test "a flag of age's gets the name of ours" {
+    for pair in o:out output:out p:pass passphrase:pass recipient:r armor:a; do
+        run gpucrypt seal "--${pair%:*}"
+        [[ $status -eq 1 && $output =~ (mean|is)\ -${pair#*:}($|[,?]) ]]
+    done
+    fails_with 'the nearest is -i' gpucrypt open --identity
+}
