@@ -233,6 +233,18 @@ refused() {
     [ "$(wc -c <seed)" -eq 1024 ]
     fails_with 'the input' gpucrypt enc -in plain -out other -writerand plain
     [[ $(<plain) == hello && ! -e other ]]
+    gpucrypt enc -aes128 -k pw -P -in plain -writerand printed
+    [ "$(wc -c <printed)" -eq 1024 ]
+}
+
+@test "-null with a password has a header, as in openssl" {
+    echo hello >plain
+    for flag in -salt -a; do
+        openssl enc -null -k pw -pbkdf2 $flag -in plain -out theirs
+        gpucrypt enc -d -null -k pw -pbkdf2 $flag -in theirs | cmp - plain
+        gpucrypt enc -null -k pw -pbkdf2 $flag -in plain -out ours
+        openssl enc -d -null -k pw -pbkdf2 $flag -in ours | cmp - plain
+    done
 }
 
 @test "ciphertext reaches a terminal only as base64" {

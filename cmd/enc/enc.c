@@ -66,7 +66,7 @@ static gc_status make_header(const struct gc_enc *enc, struct gc_file *file, str
 static gc_status read_header(const struct gc_enc *enc, struct gc_source *source,
                              struct gc_enc_notes *notes)
 {
-    if (enc->cipher->mode == GC_MODE_NONE && (enc->settings->base64 || enc->settings->zlib))
+    if (enc->settings->unnamed && (enc->settings->base64 || enc->settings->zlib))
         return GC_OK; /* decoding is all that was asked for */
     if (notes->salt.size == 0)
         return gc_enc_check_start(enc, source);
@@ -122,24 +122,6 @@ static gc_status make_key(const struct gc_enc *enc, struct gc_file *file,
     return status;
 }
 
-static gc_status prepare(struct gc_session *session, struct gc_file *file)
-{
-    const struct gc_enc *enc = session->context;
-    struct gc_enc_notes *notes = file->notes = malloc(sizeof *notes);
-    gc_status status;
-
-    if (!notes)
-        return gc_fail_memory();
-    *notes = (struct gc_enc_notes){.rereadable = gc_input_is_seekable(&file->input),
-                                   .start = gc_input_position(&file->input),
-                                   .salt = enc->salt};
-    if (session->direction == GC_ENCRYPT)
-        status = make_header(enc, file, &notes->salt);
-    else if ((status = gc_enc_push_decoders(&file->input, enc->settings)) == GC_OK)
-        status = read_header(enc, file->input.source, notes);
-    return status == GC_OK ? make_key(enc, file, &notes->salt) : status;
-}
-
 static gc_status write_random_file(struct gc_session *session, struct gc_file *file)
 {
     const char *path = ((struct gc_enc *)session->context)->settings->random_file;
@@ -160,6 +142,26 @@ static gc_status write_random_file(struct gc_session *session, struct gc_file *f
         gc_signals_release();
     gc_output_release(&output);
     return status;
+}
+
+static gc_status prepare(struct gc_session *session, struct gc_file *file)
+{
+    const struct gc_enc *enc = session->context;
+    struct gc_enc_notes *notes = file->notes = malloc(sizeof *notes);
+    gc_status status;
+
+    if (!notes)
+        return gc_fail_memory();
+    *notes = (struct gc_enc_notes){.rereadable = gc_input_is_seekable(&file->input),
+                                   .start = gc_input_position(&file->input),
+                                   .salt = enc->salt};
+    if (session->direction == GC_ENCRYPT)
+        status = make_header(enc, file, &notes->salt);
+    else if ((status = gc_enc_push_decoders(&file->input, enc->settings)) == GC_OK)
+        status = read_header(enc, file->input.source, notes);
+    if (status == GC_OK)
+        status = make_key(enc, file, &notes->salt);
+    return status == GC_OK && !file->key ? write_random_file(session, file) : status; /* -P */
 }
 
 static const struct gc_method method = {
@@ -209,6 +211,7 @@ static gc_status choose_no_cipher(struct gc_enc_settings *settings)
                        "-aes-256-cbc, or -none to copy the input as it is");
     if (has_secret && !settings->none)
         gc_warn("no cipher is named, so nothing is decrypted; add one, such as -aes-256-cbc");
+    settings->unnamed = true;
     return gc_cipher_find(&settings->cipher, "null");
 }
 

@@ -12,6 +12,7 @@ struct gc_enc_settings {
     struct gc_session_options session;
     const struct gc_cipher *cipher;
     enum gc_direction direction;
+    bool unnamed; /* no cipher is, so `cipher` is "null" */
     bool list, none, nopad, bitsliced;
     bool base64, one_line, zlib;
     const char *key, *iv, *salt; /* in hex */

@@ -107,14 +107,15 @@ gc_status gc_enc_configure(struct gc_enc *enc)
     const struct gc_enc_settings *settings = enc->settings;
     bool encrypts = enc->cipher->mode != GC_MODE_NONE;
 
-    enc->derives =
-        encrypts && (!settings->key || gc_password_is_given(&settings->session.password));
+    /* -null has no key, but with a password it has a header like any cipher. */
+    enc->derives = gc_password_is_given(&settings->session.password) ? !settings->unnamed
+                                                                     : encrypts && !settings->key;
     enc->given = gc_secret_alloc(sizeof *enc->given);
     if (!enc->given)
         return gc_fail_memory();
 
     gc_status status = configure_kdf(enc);
-    if (status == GC_OK && encrypts)
+    if (status == GC_OK)
         status = configure_salt(enc);
     if (status == GC_OK && encrypts)
         status = configure_iv(enc);
@@ -134,7 +135,7 @@ gc_status gc_enc_derive(struct gc_enc_secrets *secrets, const struct gc_enc *enc
     uint8_t derived[GC_MAX_KEY_SIZE + GC_MAX_IV_SIZE] = {0};
     gc_status status = GC_OK;
 
-    if (enc->derives)
+    if (enc->derives && key_size > 0)
         status =
             gc_kdf_derive(derived, key_size + iv_size, kdf, enc->password, salt->bytes, salt->size);
     memcpy(secrets->key, enc->settings->key ? enc->given->key : derived, key_size);
