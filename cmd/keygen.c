@@ -6,6 +6,7 @@
 #include "cmd/command.h"
 #include "cmd/key_files.h"
 #include "cmd/message.h"
+#include "io/descriptor.h"
 #include "pinned/secret.h"
 
 struct keygen {
@@ -52,7 +53,7 @@ static gc_status announce(const struct gc_output *output, const char *recipient)
 
     if (fstat(output->fd, &ours) != 0 || fstat(STDOUT_FILENO, &standard) != 0)
         return gc_fail_errno("cannot examine %s", output->name);
-    if (ours.st_dev != standard.st_dev || ours.st_ino != standard.st_ino)
+    if (!gc_is_same_inode(&ours, &standard))
         puts(recipient);
     else if (!isatty(output->fd))
         gc_note("public key: %s", recipient);

@@ -10,11 +10,10 @@
 
 #include "cmd/line.h"
 #include "cmd/message.h"
+#include "io/text.h"
 #include "pinned/secret.h"
 
 /* OpenSSL's. The first two cut in silence there, and old files depend on the cut. */
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 enum { MAX_PASS_LINE = 1023, MAX_KFILE_LINE = 127, MAX_TYPED = 512 };
 
 /* Where a password is: in `text`, or in a line of the file at `path`, or else of `fd`. */
@@ -53,7 +52,7 @@ bool gc_password_is_given(const struct gc_password_options *options)
 
 static const char *after(const char *prefix, const char *text)
 {
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+    return gc_starts_with(text, prefix) ? text + strlen(prefix) : NULL;
 }
 
 static gc_status locate_descriptor(struct origin *origin, const char *digits)
@@ -130,7 +129,7 @@ static void warn_of_quirks(const struct gc_line *line, const char *name)
         gc_warn("the password from %s includes a carriage return (CR), as in OpenSSL", name);
     if (length > 0 && length < line->limit && strchr(" \t", line->text[length - 1]))
         gc_warn("the password from %s ends in a blank, which counts, as in OpenSSL", name);
-    if (after(BYTE_ORDER_MARK, line->text))
+    if (gc_mark_size(line->text, length) > 0)
         gc_warn("the password from %s includes a byte-order mark, as in OpenSSL", name);
 }
 
@@ -149,7 +148,7 @@ static gc_status make_as_typed(struct gc_line *line, const char *name)
     if (line->length == line->limit)
         return gc_fail(GC_ERR_FORMAT, "the first line of %s is longer than %zu bytes", name,
                        line->limit - 1);
-    const char *rest = after(BYTE_ORDER_MARK, line->text);
+    const char *rest = after(GC_BYTE_ORDER_MARK, line->text);
     if (rest) {
         line->length = strlen(rest);
         memmove(line->text, rest, line->length + 1);

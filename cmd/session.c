@@ -7,6 +7,7 @@
 
 #include "cmd/batch.h"
 #include "cmd/message.h"
+#include "io/descriptor.h"
 #include "kernels/clock.h"
 #include "pinned/secret.h"
 
@@ -25,8 +26,7 @@ bool gc_is_stdin(const char *path)
     if (gc_is_standard_stream(path))
         return true;
     return stat(path, &file) == 0 && fstat(STDIN_FILENO, &standard) == 0 &&
-           !S_ISREG(file.st_mode) && file.st_dev == standard.st_dev &&
-           file.st_ino == standard.st_ino;
+           !S_ISREG(file.st_mode) && gc_is_same_inode(&file, &standard);
 }
 
 static gc_status add_guard(struct gc_session *session, const struct stat *file, const char *role)

@@ -14,6 +14,11 @@
  */
 GC_CHECKED gc_status gc_occupy_standard_descriptors(void);
 
+static inline bool gc_is_same_inode(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 /* Gives a pipe a larger buffer if the system allows: fewer, longer reads and writes. */
 void gc_widen_pipe(int fd, const struct stat *stat);
 

@@ -5,6 +5,20 @@
 
 #include "pinned/secret.h"
 
+void gc_source_push(struct gc_source **top, struct gc_source *layer)
+{
+    layer->below = *top;
+    layer->name = (*top)->name;
+    *top = layer;
+}
+
+void gc_sink_push(struct gc_sink **top, struct gc_sink *layer)
+{
+    layer->below = *top;
+    layer->name = (*top)->name;
+    *top = layer;
+}
+
 size_t gc_source_peeked(const struct gc_source *source)
 {
     return source->ahead.end - source->ahead.start;

@@ -31,6 +31,10 @@ struct gc_sink {
     const char *name;
 };
 
+/* Each puts a layer on top of a stack, and gives it the stack's name. */
+void gc_source_push(struct gc_source **top, struct gc_source *layer);
+void gc_sink_push(struct gc_sink **top, struct gc_sink *layer);
+
 /* As the layer's own read(), but peeked bytes come first. */
 GC_CHECKED gc_status gc_source_read_some(struct gc_source *source, uint8_t *buffer, size_t size,
                                          size_t *got);

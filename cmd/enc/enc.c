@@ -8,6 +8,7 @@
 #include "cmd/batch.h"
 #include "cmd/command.h"
 #include "cmd/message.h"
+#include "io/descriptor.h"
 #include "io/format/base64.h"
 #include "io/format/zlib.h"
 #include "io/signals.h"
@@ -92,7 +93,7 @@ static bool writes_to_stdout(const char *path)
 
     return gc_is_standard_stream(path) ||
            (stat(path, &out) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
-            out.st_dev == standard.st_dev && out.st_ino == standard.st_ino);
+            gc_is_same_inode(&out, &standard));
 }
 
 static gc_status print_secrets(const struct gc_enc *enc, const struct gc_file *file,

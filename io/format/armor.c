@@ -46,13 +46,11 @@ gc_status gc_armor_push_encoder(struct gc_sink **top, struct gc_workers *workers
     struct frame *frame = calloc(1, sizeof *frame);
     if (!frame)
         return gc_fail_memory();
-    frame->sink = (struct gc_sink){.write = frame_write,
-                                   .finish = frame_finish,
-                                   .destroy = frame_destroy,
-                                   .below = *top,
-                                   .name = (*top)->name};
+    frame->sink =
+        (struct gc_sink){.write = frame_write, .finish = frame_finish, .destroy = frame_destroy};
 
-    struct gc_sink *sink = &frame->sink;
+    struct gc_sink *sink = *top;
+    gc_sink_push(&sink, &frame->sink);
     gc_status status = gc_base64_push_encoder(&sink, GC_BASE64_LINES, workers);
     if (status == GC_OK)
         *top = sink;

@@ -133,11 +133,8 @@ gc_status gc_base64_push_encoder(struct gc_sink **top, enum gc_base64_layout lay
     encoder->workers = workers;
     for (size_t i = 0; i < SLICES; i++)
         encoder->slices[i].layout = layout;
-    encoder->sink = (struct gc_sink){.write = encoder_write,
-                                     .finish = write_partial,
-                                     .destroy = encoder_destroy,
-                                     .below = *top,
-                                     .name = (*top)->name};
-    *top = &encoder->sink;
+    encoder->sink = (struct gc_sink){
+        .write = encoder_write, .finish = write_partial, .destroy = encoder_destroy};
+    gc_sink_push(top, &encoder->sink);
     return GC_OK;
 }

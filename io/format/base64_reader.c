@@ -5,6 +5,7 @@
 
 #include <openssl/evp.h>
 
+#include "io/text.h"
 #include "kernels/numbers.h"
 #include "pinned/secret.h"
 
@@ -68,7 +69,7 @@ gc_status gc_base64_check_encoding(const struct gc_base64_reader *reader, size_t
 {
     const uint8_t *text = reader->text;
 
-    *mark = reader->length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    *mark = gc_mark_size(text, reader->length);
     if (reader->length >= 2 &&
         (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0))
         return gc_fail(GC_ERR_FORMAT,
@@ -135,8 +136,7 @@ gc_status gc_base64_push_reader(struct gc_source **top, size_t size,
 
     reader->text = reader->window;
     reader->scan = scan;
-    reader->source = (struct gc_source){
-        .read = reader_read, .destroy = reader_destroy, .below = *top, .name = (*top)->name};
-    *top = &reader->source;
+    reader->source = (struct gc_source){.read = reader_read, .destroy = reader_destroy};
+    gc_source_push(top, &reader->source);
     return GC_OK;
 }

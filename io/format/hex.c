@@ -51,11 +51,8 @@ gc_status gc_hex_push_encoder(struct gc_sink **top)
     if (!encoder)
         return gc_fail_memory();
 
-    encoder->sink = (struct gc_sink){.write = encoder_write,
-                                     .finish = encoder_finish,
-                                     .destroy = encoder_destroy,
-                                     .below = *top,
-                                     .name = (*top)->name};
-    *top = &encoder->sink;
+    encoder->sink = (struct gc_sink){
+        .write = encoder_write, .finish = encoder_finish, .destroy = encoder_destroy};
+    gc_sink_push(top, &encoder->sink);
     return GC_OK;
 }

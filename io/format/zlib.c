@@ -93,12 +93,9 @@ gc_status gc_zlib_push_encoder(struct gc_sink **top)
         gc_secret_free(encoder);
         return fail_zlib((*top)->name, result);
     }
-    encoder->sink = (struct gc_sink){.write = encoder_write,
-                                     .finish = encoder_finish,
-                                     .destroy = encoder_destroy,
-                                     .below = *top,
-                                     .name = (*top)->name};
-    *top = &encoder->sink;
+    encoder->sink = (struct gc_sink){
+        .write = encoder_write, .finish = encoder_finish, .destroy = encoder_destroy};
+    gc_sink_push(top, &encoder->sink);
     return GC_OK;
 }
 
@@ -190,8 +187,7 @@ gc_status gc_zlib_push_decoder(struct gc_source **top)
         gc_secret_free(decoder);
         return fail_zlib((*top)->name, result);
     }
-    decoder->source = (struct gc_source){
-        .read = decoder_read, .destroy = decoder_destroy, .below = *top, .name = (*top)->name};
-    *top = &decoder->source;
+    decoder->source = (struct gc_source){.read = decoder_read, .destroy = decoder_destroy};
+    gc_source_push(top, &decoder->source);
     return GC_OK;
 }

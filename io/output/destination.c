@@ -18,17 +18,12 @@ static gc_status refuse(const struct gc_destination *to, int error)
     return gc_fail_to_create(to->name);
 }
 
-static bool is_same_inode(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 /* One terminal, socket or /dev/null may well be on both sides. */
 static bool is_same_storage(const struct stat *a, const struct stat *b)
 {
     if (S_ISBLK(a->st_mode) && S_ISBLK(b->st_mode))
         return a->st_rdev == b->st_rdev;
-    return S_ISREG(a->st_mode) && S_ISREG(b->st_mode) && is_same_inode(a, b);
+    return S_ISREG(a->st_mode) && S_ISREG(b->st_mode) && gc_is_same_inode(a, b);
 }
 
 static gc_status guard(const struct gc_destination *to, const struct stat *found,
@@ -151,7 +146,7 @@ static gc_status open_through_proc(struct gc_destination *to,
 
     if (stat("/proc/self/fd", &ours) != 0 || fstatat(to->directory, "", &here, AT_EMPTY_PATH) != 0)
         return gc_fail_to_create(to->name);
-    if (is_same_inode(&ours, &here)) {
+    if (gc_is_same_inode(&ours, &here)) {
         int fd = (int)strtol(to->leaf, NULL, 10);
         return inherit(to, fd, options);
     }

@@ -1,5 +1,7 @@
 #include "io/tree/list.h"
 
+#include "io/text.h"
+
 #include <inttypes.h>
 #include <limits.h>
 #include <string.h>
@@ -23,8 +25,7 @@ static gc_status end_entry(struct list *list)
     list->length = 0;
     *end = '\0';
     if (list->separator == '\n') {
-        if (strncmp(path, "\xef\xbb\xbf", 3) == 0) /* on any line: lists get joined by cat */
-            path += 3;
+        path += gc_mark_size(path, (size_t)(end - path)); /* on any line: lists get joined */
         while (end > path && end[-1] == '\r')
             *--end = '\0';
         if (path[strspn(path, " \t")] == '\0')

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "io/format/age/ssh.h"
+#include "io/text.h"
 
 #define BLANKS " \t"
 #define USE_AGE ", which gpucrypt cannot use: use age itself, or a key from gpucrypt keygen"
@@ -33,15 +34,10 @@ static const struct refusal refused_identities[] = {
     {0},
 };
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static gc_status check_refusals(const struct refusal *refusal, const char *entry)
 {
     for (; refusal->start; refusal++)
-        if (starts_with(entry, refusal->start))
+        if (gc_starts_with(entry, refusal->start))
             return gc_fail(refusal->status, "%s", refusal->reason);
     return GC_OK;
 }
@@ -54,12 +50,12 @@ gc_status gc_age_text_tidy(char *text, size_t size)
     if (strlen(text) != size)
         return gc_fail(GC_ERR_FORMAT, "it is binary or UTF-16; a key file must be saved as UTF-8");
     for (const char *line = text; *line;) {
-        if (starts_with(line, GC_BYTE_ORDER_MARK)) /* on any line, since files get joined */
+        if (gc_starts_with(line, GC_BYTE_ORDER_MARK)) /* on any line, since files get joined */
             line += strlen(GC_BYTE_ORDER_MARK);
         line += strspn(line, BLANKS);
         size_t length = strcspn(line, "\r\n");
         const char *end = line + length;
-        const char *next = end + (starts_with(end, "\r\n") ? 2 : *end != '\0');
+        const char *next = end + (gc_starts_with(end, "\r\n") ? 2 : *end != '\0');
         bool ended = next != end;
 
         while (length > 0 && strchr(BLANKS, line[length - 1]))
@@ -89,8 +85,8 @@ char *gc_age_text_next(struct gc_age_text *text)
     while (entry && (*entry == '\0' || *entry == '#'));
     text->line_number = text->lines_read;
 
-    if (entry && starts_with(entry, GC_PEM_BEGIN))
-        for (const char *line = entry; text->rest && !starts_with(line, GC_PEM_END);) {
+    if (entry && gc_starts_with(entry, GC_PEM_BEGIN))
+        for (const char *line = entry; text->rest && !gc_starts_with(line, GC_PEM_END);) {
             text->rest[-1] = '\n';
             line = next_line(text);
         }
@@ -159,7 +155,7 @@ gc_status gc_age_parse_recipient(struct gc_age_key **key, char *entry)
 
 static bool is_public(const char *entry)
 {
-    return gc_age_is_native_recipient(entry) || starts_with(entry, "ssh-") ||
+    return gc_age_is_native_recipient(entry) || gc_starts_with(entry, "ssh-") ||
            strstr(entry, "PUBLIC KEY-----");
 }
 
@@ -174,7 +170,7 @@ gc_status gc_age_parse_identity(struct gc_age_key **key, char *entry,
         return status;
     if (strncasecmp(entry, GC_AGE_IDENTITY_PREFIX, strlen(GC_AGE_IDENTITY_PREFIX)) == 0)
         return parse_native(key, entry, GC_AGE_IDENTITY);
-    if (!starts_with(entry, GC_PEM_BEGIN))
+    if (!gc_starts_with(entry, GC_PEM_BEGIN))
         return gc_fail(GC_ERR_FORMAT,
                        "it is neither an age identity nor an SSH or PEM private key");
     if (!strstr(entry, "PRIVATE KEY-----"))

@@ -4,7 +4,6 @@
 
 #include "io/format/age/key.h"
 
-#define GC_BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define GC_PEM_BEGIN "-----BEGIN "
 #define GC_PEM_END "-----END "
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "io/format/age/key_text.h"
+#include "io/text.h"
 #include "kernels/engine.h"
 #include "pinned/secret.h"
 
@@ -170,11 +171,11 @@ static gc_status read_rest(char *bytes, size_t *size, struct gc_source *source)
 static gc_status skip_byte_order_mark(struct gc_source *source)
 {
     const uint8_t *bytes;
-    size_t size = strlen(GC_BYTE_ORDER_MARK), got;
+    size_t got;
 
-    gc_status status = gc_source_peek(source, size, &bytes, &got);
-    if (status == GC_OK && got == size && memcmp(bytes, GC_BYTE_ORDER_MARK, size) == 0)
-        gc_source_skip(source, size);
+    gc_status status = gc_source_peek(source, strlen(GC_BYTE_ORDER_MARK), &bytes, &got);
+    if (status == GC_OK)
+        gc_source_skip(source, gc_mark_size(bytes, got));
     return status;
 }
 
