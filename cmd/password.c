@@ -128,7 +128,7 @@ static void warn_of_quirks(const struct gc_line *line, const char *name)
     if (memchr(line->text, '\r', length))
         gc_warn("the password from %s includes a carriage return (CR), as in OpenSSL", name);
     if (length > 0 && length < line->limit && strchr(" \t", line->text[length - 1]))
-        gc_warn("the password from %s ends in a blank, which counts, as in OpenSSL", name);
+        gc_warn("the password from %s ends in a blank, which counts", name);
     if (gc_mark_size(line->text, length) > 0)
         gc_warn("the password from %s includes a byte-order mark, as in OpenSSL", name);
 }
@@ -219,7 +219,7 @@ static gc_status read_given(char **password, const struct gc_password_options *o
         status = read_stored(password, &origin, !origin.is_kfile && after("fd:", options->source));
     if (status != GC_OK)
         return gc_fail(status, "Error getting password: %s", gc_failure());
-    if (**password == '\0')
+    if (**password == '\0' && !as_typed) /* a passphrase may not be */
         gc_warn("the password is empty");
     return GC_OK;
 }

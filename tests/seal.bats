@@ -125,6 +125,7 @@ at_every_size() {
     sealed 1
     fails_with 'not both' gpucrypt seal -R x25519.pub -pass pass:a -in plain -out out
     fails_with 'passphrase is empty' gpucrypt seal -pass pass: -in plain -out out
+    [[ $output != *warning* ]]
     fails_with '-r or -R' setsid -w gpucrypt seal -in plain -out out
     fails_with 'with -i' gpucrypt open -in sealed -out out
     [ ! -e out ]
