@@ -240,6 +240,8 @@ attributes() {
     "${E[@]}" -outdir nul -null-list -files-from list
     opens_to nul/$'x\ny\r.enc' $'x\ny\r'
     opens_to nul/a.enc a
+    fails_with '"a ", which ends in a blank' "${E[@]}" -outdir none -files-from - <<<'a '
+    fails_with 'lone CR' "${E[@]}" -outdir none -files-from - <<<$'a\rd\r'
     "${E[@]}" -outdir none -files-from /dev/null
     has none
 }
@@ -343,6 +345,37 @@ attributes() {
     fails_with '49 written, 0 skipped, 1 failed' inject log link:3:ENOSPC -- "${E[@]}" -outdir p t
     fails_with 'stopped early: 2 written, 0 skipped, 10 failed, 38 not tried' \
         inject log link:3+:ENOSPC -- "${E[@]}" -threads 1 -outdir o t
+}
+
+@test "whichever system call fails, exit 0 means a whole tree, and no file is ever partial" {
+    needs_tracing
+    files t/d/f t/d/g t/h
+    echo t/d/ >list
+    resume=("${ENC[@]}" -threads 1 -outdir o -skip-existing -files-from list t/h)
+    attempt() {
+        rm -rf o
+        cp -a interrupted o
+        run inject log "$@" -- "${resume[@]}"
+    }
+    "${ENC[@]}" -outdir interrupted t/d/g
+    attempt
+    mv o whole
+    has whole t/{d/f,d/g,h}.enc
+
+    mapfile -t faults < <(sort log | grep -v munmap | awk '{ print $1 ":" ++seen[$1] ":fail" }')
+    for fault in "${faults[@]}"; do
+        attempt "$fault"
+        echo "$fault: exit $status: $output"
+        if ((status == 0)); then
+            diff -r whole o
+            diff <(attributes whole/t/d) <(attributes o/t/d)
+        else
+            [[ $status -eq 1 && $output == gpucrypt:* ]]
+            [ "$(diff -rq whole o | grep -cv '^Only in whole')" -eq 0 ]
+        fi
+        FAULTS=$((${FAULTS:-0} + 1))
+    done
+    report_faults
 }
 
 @test "a signal ends the run with only whole files, and it is resumed" {

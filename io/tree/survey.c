@@ -43,15 +43,22 @@ static gc_status claim_name(struct gc_tree *tree, const struct gc_name *name,
     return status == GC_OK ? gc_set_add(&tree->pairs, pair) : status;
 }
 
+static bool is_out_of_reach(int error)
+{
+    return error == ENOENT || error == ENOTDIR || error == EACCES || error == ENAMETOOLONG;
+}
+
 /* Where outputs lie among the inputs, those of the run that is being resumed must not be read. */
-static gc_status note_earlier_output(struct gc_tree *tree, const struct gc_name *name,
-                                     const struct stat *input)
+static gc_status note_earlier_output(struct gc_tree *tree, const char *path,
+                                     const struct gc_name *name, const struct stat *input)
 {
     struct stat found;
 
     if (!gc_cursor_enter(&tree->cursor, name, false) ||
-        fstatat(tree->cursor.fd, name->text + name->leaf, &found, AT_SYMLINK_NOFOLLOW) != 0 ||
-        !S_ISREG(found.st_mode) || found.st_nlink > 1 ||
+        fstatat(tree->cursor.fd, name->text + name->leaf, &found, AT_SYMLINK_NOFOLLOW) != 0)
+        return is_out_of_reach(errno) ? GC_OK
+                                      : gc_fail_errno("%s: cannot look for its output", path);
+    if (!S_ISREG(found.st_mode) || found.st_nlink > 1 ||
         gc_id_equals(gc_id_of_file(&found), gc_id_of_file(input)))
         return GC_OK;
     return gc_set_add(&tree->earlier, gc_id_of_file(&found));
@@ -79,7 +86,7 @@ static gc_status add_file(struct gc_tree *tree, const char *path, const struct s
     status = gc_spool_add(&tree->files, path, file);
     if (status != GC_OK || !tree->options.skip_existing)
         return status;
-    return note_earlier_output(tree, &name, file);
+    return note_earlier_output(tree, path, &name, file);
 }
 
 /* Two directories may share a name: their files are merged. */
@@ -162,9 +169,11 @@ static gc_status note_parent(struct gc_tree *tree, const char *path)
         status = gc_id_of_name(&id, name.text, name.length);
     if (status == GC_OK)
         status = gc_set_add(&tree->names, id);
-    if (status == GC_OK && lstat(path, &file) == 0 && S_ISLNK(file.st_mode))
-        status = gc_set_add(&tree->inputs, gc_id_of_file(&file));
-    return status;
+    if (status != GC_OK || name.length == 0)
+        return status;
+    if (lstat(path, &file) != 0)
+        return fail_to_read(path);
+    return S_ISLNK(file.st_mode) ? gc_set_add(&tree->inputs, gc_id_of_file(&file)) : GC_OK;
 }
 
 /* Those that it shares with the path before have been noted. */
@@ -186,6 +195,16 @@ static gc_status note_parents(struct gc_tree *tree, const char *path)
     return status;
 }
 
+/* What an editor leaves in a list is hard to see, and may yet be part of a name. */
+static gc_status fail_to_find(const char *path)
+{
+    if (*path && strchr(" \t", path[strlen(path) - 1]))
+        return gc_fail_errno("cannot read \"%s\", which ends in a blank", path);
+    if (strchr(path, '\r'))
+        return gc_fail_errno("cannot read \"%s\", in which a lone CR ends no line", path);
+    return gc_fail_errno("cannot read \"%s\"", path);
+}
+
 gc_status gc_tree_add(struct gc_tree *tree, const char *path)
 {
     struct gc_name name;
@@ -194,7 +213,7 @@ gc_status gc_tree_add(struct gc_tree *tree, const char *path)
 
     /* This also refuses a path of PATH_MAX bytes or more. */
     if (lstat(path, &file) != 0)
-        return go_on(tree, fail_to_read(path));
+        return go_on(tree, fail_to_find(path));
     gc_status status = gc_name_directory(&name, path);
     if (status != GC_OK)
         return go_on(tree, status);
