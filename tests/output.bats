@@ -324,6 +324,13 @@ commit_calls() {
     "${ENC[@]}" -in plain -out /dev/stdout -sync | cmp - cipher
 }
 
+@test "a descriptor that was not inherited is refused, even if one of ours has its number" {
+    for fd in 3 4 5 6; do
+        fails_with "\"/dev/fd/$fd\" for writing" bash -c 'echo short | "$@" 3>&- 4>&- 5>&- 6>&-' - \
+            gpucrypt enc -des-ede-ecb -K "$KEY128" -out "/dev/fd/$fd"
+    done
+}
+
 @test "an ordinary user can name /dev/stdout and /dev/stdin" {
     fixtures
     prepare_user

@@ -148,7 +148,8 @@ static gc_status open_through_proc(struct gc_destination *to,
         return gc_fail_to_create(to->name);
     if (gc_is_same_inode(&ours, &here)) {
         int fd = (int)strtol(to->leaf, NULL, 10);
-        return inherit(to, fd, options);
+        bool inherited = fcntl(fd, F_GETFD) == 0; /* all that we open have FD_CLOEXEC */
+        return inherited ? inherit(to, fd, options) : refuse(to, EBADF);
     }
     if (fstatat(to->directory, to->leaf, &found, 0) != 0)
         return gc_fail_to_create(to->name);
