@@ -19,7 +19,8 @@ gc_status gc_chunk_acquire(const struct gc_chunker *chunker, struct gc_chunk *ch
     chunk->buffer = gc_pool_get(gc_engine_pool(chunker->plan->transfer->engine),
                                 input_room(chunker) + gc_plan_room(chunker->plan, chunker->size));
     if (!chunk->buffer)
-        return gc_fail(GC_ERR_MEMORY, "out of memory for a chunk of %zu bytes", chunker->size);
+        return gc_fail(GC_ERR_MEMORY, "%s: out of memory for a chunk of %zu bytes",
+                       chunker->plan->transfer->input->name, chunker->size);
     return GC_OK;
 }
 

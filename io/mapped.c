@@ -206,8 +206,9 @@ gc_status gc_run_mapped(const struct gc_plan *plan, bool *started)
         return gc_fail(GC_ERR_UNSUPPORTED, "the mmap pipeline needs an output, and there is none");
     if (!gc_output_is_mappable(transfer->output))
         return gc_fail(GC_ERR_UNSUPPORTED,
-                       "the mmap pipeline needs an output that is a regular file given by name, "
-                       "not encoded or compressed");
+                       "%s: the mmap pipeline needs an output that is a regular file given by "
+                       "name, not encoded or compressed",
+                       transfer->output->name);
 
     lay_out(&run);
     gc_status status = run.reserved ? gc_output_reserve(transfer->output, run.reserved) : GC_OK;

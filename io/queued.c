@@ -22,10 +22,10 @@ struct slot {
 };
 
 struct loop {
+    struct gc_queue empty, read, begun;
     const struct gc_plan *plan;
     struct gc_workers *workers; /* NULL if the chunks must run in order, on the processor */
     struct gc_chunker chunker;
-    struct gc_queue empty, read, begun;
     struct slot *slots;
     size_t slot_count;
     struct gc_outcome making;
@@ -131,6 +131,9 @@ static gc_status turn(struct loop *loop, bool *started)
     *started = outcome.status == GC_OK;
     if (*started)
         write_chunks(loop, &outcome);
+    else
+        gc_outcome_save(&outcome, gc_fail(outcome.status, "%s: %s",
+                                          loop->plan->transfer->input->name, outcome.text));
     stop_reading(loop);
     while (running > 0)
         pthread_join(threads[--running], NULL);

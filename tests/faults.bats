@@ -172,6 +172,16 @@ digest_opened() {
     done
 }
 
+@test "a lack of threads or of memory for a chunk names the input" {
+    needs_failing_calls
+    fixtures
+    fails_with "plain: cannot start a thread" \
+        inject calls clone:1+:EAGAIN -- "${ENC[@]}" -pipeline queue -in plain -out work/out
+    fails_with "/dev/zero: out of memory" prlimit --as=$((1 << 30)) \
+        "${ENC[@]}" -backend cpu -bufsize 1G -in /dev/zero -out work/out
+    holds_nothing
+}
+
 @test "an error that only close reports is an error" {
     needs_tracing
     fixtures
