@@ -4,6 +4,7 @@
 #include "cmd/command.h"
 #include "cmd/flags.h"
 #include "cmd/identify.h"
+#include "cmd/key_files.h"
 #include "io/format/age/envelope.h"
 #include "io/format/salted.h"
 
@@ -136,7 +137,7 @@ static gc_status run(void *settings, const struct gc_arguments *arguments)
 
     gc_status status = gc_sole_input(&subject.path, options, arguments);
     if (status == GC_OK)
-        status = gc_input_open(&subject.input, subject.path);
+        status = gc_input_open_discreetly(&subject.input, subject.path);
     if (status == GC_OK)
         status = inspect(&subject);
     gc_input_close(&subject.input);

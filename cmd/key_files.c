@@ -33,13 +33,21 @@ gc_status gc_keyring_create(struct gc_age_keyring **ring, enum gc_age_role role,
     return gc_age_keyring_create(ring, role, (struct gc_age_user){ask, warn, given});
 }
 
+gc_status gc_input_open_discreetly(struct gc_input *input, const char *path)
+{
+    gc_status status = gc_input_open(input, path);
+
+    if (status != GC_OK && path && gc_age_holds_identity(path))
+        return gc_fail(status,
+                       "cannot open the file; was a secret key given in place of its name?");
+    return status;
+}
+
 gc_status gc_keyring_load(struct gc_age_keyring *ring, const char *path, struct stat *file)
 {
     struct gc_input input = {0};
 
-    if (path && gc_age_holds_identity(path))
-        return gc_fail(GC_ERR_ARGUMENT, "a secret key was given in place of its file's name");
-    gc_status status = gc_input_open(&input, path);
+    gc_status status = gc_input_open_discreetly(&input, path);
     if (status == GC_OK)
         status = gc_age_keyring_read(ring, &input.source);
     *file = input.stat;

@@ -14,6 +14,9 @@
 GC_CHECKED gc_status gc_keyring_create(struct gc_age_keyring **ring, enum gc_age_role role,
                                        const char **given);
 
+/* As gc_input_open(), but a failure does not repeat a path that may be a secret key. */
+GC_CHECKED gc_status gc_input_open_discreetly(struct gc_input *input, const char *path);
+
 /* NULL or "-" is standard input. *file says which file it was. */
 GC_CHECKED gc_status gc_keyring_load(struct gc_age_keyring *ring, const char *path,
                                      struct stat *file);

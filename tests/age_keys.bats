@@ -141,7 +141,7 @@ untidy() {
     identity=$(tail -n 1 x25519)
     fails_with 'keygen -y' gpucrypt seal -r "$identity" -in plain -out out
     [[ $output != *"${identity:20:10}"* ]]
-    fails_with "its file's name" gpucrypt open -i "$identity" -in sealed
+    fails_with 'in place of its name' gpucrypt open -i "$identity" -in sealed
     [[ $output != *"${identity:20:10}"* ]]
     fails_with 'use -R' gpucrypt seal -r x25519.pub -in plain -out out
     fails_with 'it is a secret key' gpucrypt seal -R ed25519 -in plain -out out
@@ -196,4 +196,17 @@ untidy() {
     grep 'warning: skipping locked.*bcrypt' log
     new_key x25519 other
     fails_with 'no key given fits' gpucrypt open -i locked -i other -in sealed
+}
+
+@test "a secret key for a file's name is not repeated, and a file may be named like one" {
+    sealed 100
+    secret=$(tail -n 1 x25519)
+    for key in "$secret" "${secret,,}"; do
+        for command in inspect 'keygen -y' 'open -in sealed -i'; do
+            fails_with 'in place of its name' bash -c "gpucrypt $command $key"
+            [[ $output != *"${key: -20}"* ]]
+        done
+    done
+    cp x25519 AGE-SECRET-KEY-1.txt
+    gpucrypt open -i AGE-SECRET-KEY-1.txt -in sealed | cmp - plain
 }

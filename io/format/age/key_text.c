@@ -101,7 +101,7 @@ bool gc_age_is_native_recipient(const char *entry)
 
 bool gc_age_holds_identity(const char *text)
 {
-    return strstr(text, GC_AGE_IDENTITY_PREFIX) || strstr(text, "PRIVATE KEY-----");
+    return strcasestr(text, GC_AGE_IDENTITY_PREFIX) || strstr(text, "PRIVATE KEY-----");
 }
 
 /* Only a comment may follow a key, so that a second one on its line is not lost in silence. */
