@@ -210,3 +210,13 @@ untidy() {
     cp x25519 AGE-SECRET-KEY-1.txt
     gpucrypt open -i AGE-SECRET-KEY-1.txt -in sealed | cmp - plain
 }
+
+@test "text around a private key is passed over, as by age" {
+    new_key ed25519 key
+    echo hello | age -R key.pub -o message
+    { cat key key.pub && echo 'my old laptop'; } >both
+    [ "$(age -d -i both message)" = hello ]
+    [ "$(gpucrypt open -i both -in message 2>&1)" = hello ]
+    { printf 'Bag Attributes\n    localKeyID: 01\n' && cat key; } >exported
+    [ "$(gpucrypt open -i exported -in message 2>&1)" = hello ]
+}

@@ -76,13 +76,21 @@ static char *next_line(struct gc_age_text *text)
     return strsep(&text->rest, "\n");
 }
 
+static bool is_comment(const struct gc_age_text *text, const char *line)
+{
+    if (*line == '\0' || *line == '#')
+        return true;
+    return text->has_prose && !gc_starts_with(line, GC_PEM_BEGIN) &&
+           !gc_starts_with(line, "AGE-") && !gc_age_holds_identity(line);
+}
+
 char *gc_age_text_next(struct gc_age_text *text)
 {
     char *entry;
 
     do
         entry = next_line(text);
-    while (entry && (*entry == '\0' || *entry == '#'));
+    while (entry && is_comment(text, entry));
     text->line_number = text->lines_read;
 
     if (entry && gc_starts_with(entry, GC_PEM_BEGIN))

@@ -19,6 +19,7 @@ GC_CHECKED gc_status gc_age_text_tidy(char *text, size_t size);
  */
 struct gc_age_text {
     char *rest;
+    bool has_prose; /* as PEM allows: a line that starts no private key is a comment */
     size_t lines_read;
     size_t line_number; /* where the last entry began */
 };

@@ -123,6 +123,7 @@ static gc_status add_text(struct gc_age_keyring *ring, char *bytes, size_t size,
     if (status != GC_OK)
         return gc_fail(status, "%s: %s", name, gc_failure());
     bool one_line = !strchr(bytes, '\n');
+    text.has_prose = ring->role == GC_AGE_IDENTITY && strstr(bytes, GC_PEM_BEGIN);
 
     for (char *entry = gc_age_text_next(&text); entry; entries++) {
         status = add_entry(ring, entry, NULL);
