@@ -62,6 +62,8 @@ static gc_status locate_descriptor(struct origin *origin, const char *digits)
 
     if (end == digits || *end || number < 0 || number > INT_MAX)
         return gc_fail(GC_ERR_ARGUMENT, "-pass fd: needs the number of a descriptor");
+    if (fcntl((int)number, F_GETFD) != 0) /* one with FD_CLOEXEC is ours, and may be the input */
+        return gc_fail(GC_ERR_ARGUMENT, "the descriptor of -pass fd: is not open");
     origin->fd = (int)number;
     origin->name = "the descriptor of -pass fd:";
     return GC_OK;

@@ -101,6 +101,11 @@ encrypts() {
     done
 }
 
+@test "the input is not taken for a password descriptor that was never opened" {
+    fails_with 'is not open' bash -c 'printf "one\ntwo\n" | "$@" 3<&-' - \
+        gpucrypt enc -aes128 -pbkdf2 -pass fd:3 -in /dev/stdin -out sealed
+}
+
 @test "the password file is never the output" {
     echo secret >pw
     echo hello >plain
