@@ -20,7 +20,7 @@ enum {
 struct batch {
     struct gc_session *session;
     struct gc_tree tree;
-    _Atomic uint64_t written, existing, failed, advised, bytes_written;
+    _Atomic uint64_t written, existing, failed, badly_padded, advised, bytes_written;
     uint64_t skipped;
     atomic_uint hopeless; /* failures since the last success that were no fault of the file */
     atomic_bool stopped;
@@ -152,6 +152,7 @@ static void handle_failure(struct batch *batch, const struct gc_tree_file *place
     if ((is_hopeless(status) && ++batch->hopeless >= MAX_HOPELESS) ||
         lacks_password(batch->session))
         batch->stopped = true;
+    batch->badly_padded += status == GC_ERR_PADDING;
     if (!strstr(gc_failure(), place->entry.path) && !strstr(gc_failure(), place->shown))
         gc_explain("%s: %s", place->entry.path, gc_failure());
     report_failure(batch);
@@ -242,6 +243,9 @@ static gc_status sum_up(const struct batch *batch)
         gc_note("files        : %s", files);
         gc_session_report(session, NULL, session->progress.meter.done, batch->bytes_written);
     }
+    if (written > 0 && batch->badly_padded > written)
+        gc_hint("one file in 256 passes with a wrong password or flags, so those written may be "
+                "garbage: delete them before any run with -skip-existing");
     if (untried > 0) {
         gc_hint("once that is put right, -skip-existing resumes the run");
         return gc_fail(GC_ERR_SYSTEM, "stopped early: %s, %" PRIu64 " not tried", files, untried);

@@ -157,6 +157,21 @@ attributes() {
     opens_to t/ab.enc 2
 }
 
+@test "when most files have bad padding, the few that were written are called in doubt" {
+    mkdir t
+    for salt in $(seq 1001 1003) 1090; do
+        echo text | gpucrypt enc -aes-256-cbc -k right -S "$salt$salt$salt$salt" -header \
+            -out "t/$salt.enc"
+    done
+    fails_with '1 written, 0 skipped, 3 failed' gpucrypt enc -d -aes-256-cbc -k wrong -outdir o t
+    [[ $output == *'may be garbage'* ]]
+
+    echo text | gpucrypt enc -aes-256-cbc -k other -S 1001100110011001 -header -out t/1001.enc
+    truncate -s 20 t/1002.enc
+    fails_with '2 written, 0 skipped, 2 failed' gpucrypt enc -d -aes-256-cbc -k right -outdir o t
+    [[ $output != *'may be garbage'* ]]
+}
+
 @test "an output never lands on an input" {
     files t/f t/f.enc t/g
     cp -a t before
