@@ -109,6 +109,8 @@ static gc_status take_file(struct batch *batch, struct gc_tree_file *place)
     gc_status status = gc_tree_admit(&batch->tree, place, &done);
     if (status == GC_OK && !done && (status = gc_tree_open_input(place, &file.input)) == GC_OK)
         return gc_file_release(&file, convert(batch, place, &file));
+    if (place->doubt)
+        gc_warn("keeping %s, though %s; delete it to have it redone", place->shown, place->doubt);
     batch->existing += done;
     batch->session->progress.meter.total -= place->entry.size;
     return status;

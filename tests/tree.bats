@@ -157,6 +157,21 @@ attributes() {
     opens_to t/ab.enc 2
 }
 
+@test "a resumed run warns of the outputs that it keeps and that cannot be right" {
+    files t/changed t/emptied t/sound
+    touch -d '1 hour ago' t/*
+    "${E[@]}" -outdir o t
+    [ -z "$("${E[@]}" -outdir o -skip-existing t 2>&1)" ]
+
+    echo newer >t/changed
+    : >o/t/emptied.enc
+    run "${E[@]}" -outdir o -skip-existing t
+    [[ $status -eq 0 && ${#lines[@]} -eq 2 ]]
+    [[ $output == *'keeping o/t/changed.enc, though it is older than its input'* ]]
+    [[ $output == *'keeping o/t/emptied.enc, though it is empty'* ]]
+    opens_to o/t/changed.enc t/changed
+}
+
 @test "when most files have bad padding, the few that were written are called in doubt" {
     mkdir t
     for salt in $(seq 1001 1003) 1090; do

@@ -210,12 +210,25 @@ static gc_status claim(struct gc_tree *tree, const struct stat *output, bool *ta
     return status;
 }
 
+static const char *doubt_about(const struct gc_tree *tree, const struct gc_entry *input,
+                               const struct stat *output)
+{
+    const time_t slack = 2; /* FAT rounds times to that */
+
+    if (output->st_size == 0 && input->size > 0 && !tree->options.suffix.remove)
+        return "it is empty";
+    if (output->st_mtime < input->modified.tv_sec - slack)
+        return "it is older than its input";
+    return NULL;
+}
+
 gc_status gc_tree_admit(struct gc_tree *tree, struct gc_tree_file *file, bool *done)
 {
     const char *leaf = file->name.text + file->name.leaf;
     struct stat found;
     bool taken;
 
+    file->doubt = NULL;
     *done = gc_set_has(&tree->earlier, file->entry.id);
     if (*done)
         return GC_OK;
@@ -236,6 +249,8 @@ gc_status gc_tree_admit(struct gc_tree *tree, struct gc_tree_file *file, bool *d
     if (taken)
         return refuse(file, "another output");
     *done = tree->options.skip_existing && S_ISREG(found.st_mode);
+    if (*done)
+        file->doubt = doubt_about(tree, &file->entry, &found);
     return GC_OK;
 }
 

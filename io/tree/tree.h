@@ -66,7 +66,8 @@ struct gc_tree_file {
     struct gc_entry entry;
     struct gc_name name;
     struct gc_cursor cursor;
-    bool is_free;                                  /* nothing had the name when it was admitted */
+    const char *doubt; /* why an output that is left may be wrong, or NULL */
+    bool is_free;      /* nothing had the name when it was admitted */
     char shown[PATH_MAX + sizeof(struct gc_name)]; /* the output's path, for messages */
 };
 
