@@ -120,6 +120,7 @@ static void bad_handles_are_refused(void)
     REFUSED(gpucrypt_engine_open(&other, "cpu", 1, 0), UNAVAILABLE, "no device 1");
     REFUSED(gpucrypt_engine_open(NULL, "cpu", 0, 0), ARGUMENT, "NULL");
     REFUSED(gpucrypt_pinned_alloc(&memory, engine, SIZE_MAX), MEMORY, "out of memory");
+    REFUSED(gpucrypt_key_create(&key, engine, "null", 0, NULL, 0, NULL, 0), ARGUMENT, "nothing");
     REFUSED(gpucrypt_key_create(&key, engine, "rot13", 0, bytes, 16, NULL, 0), ARGUMENT, "unknown");
     REFUSED(gpucrypt_key_create(&key, engine, "aes-128-gcm", 0, bytes, 16, bytes, 12), UNSUPPORTED,
             "AEAD");

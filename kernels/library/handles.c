@@ -62,6 +62,8 @@ static gc_status find_cipher(const struct gc_cipher **cipher, const char *name, 
     gc_status status = gc_cipher_find(cipher, name);
     if (status != GC_OK)
         return status;
+    if ((*cipher)->mode == GC_MODE_NONE)
+        return gc_fail(GC_ERR_ARGUMENT, "%s would encrypt nothing", name);
     if ((*cipher)->mode == GC_MODE_WRAP)
         return gc_fail(GC_ERR_UNSUPPORTED, "%s: key wrap is not supported", (*cipher)->name);
     return flags & GPUCRYPT_BITSLICED ? gc_cipher_bitsliced(cipher) : GC_OK;
