@@ -52,6 +52,8 @@ static gc_status open_device(struct gc_device **opened, const struct gc_engine_c
     bool hang = is_fault("hang");
 
     faulty_device.starts++;
+    if (faulty_device.on_starting)
+        faulty_device.on_starting();
     if (hang) {
         fputs("the faulty device is starting\n", stderr);
         for (;;)
@@ -76,6 +78,7 @@ static void close_device(struct gc_device *device)
     gc_cpu_backend.close(((struct device *)device)->cpu);
     gc_pool_destroy(device->pool);
     free(device);
+    faulty_device.stops++;
 }
 
 static gc_status run(struct gc_device *device, struct gc_job *job)

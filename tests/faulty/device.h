@@ -10,10 +10,10 @@
 extern struct faulty_device {
     /* "start", "hang" (in starting), "self-test", "halfway" or "none". By default, $FAULT. */
     const char *fault;
-    bool borrows_cpu;         /* as OpenCL on a CPU does */
-    void (*on_pinning)(void); /* or NULL */
+    bool borrows_cpu;                               /* as OpenCL on a CPU does */
+    void (*on_starting)(void), (*on_pinning)(void); /* or NULL */
 
-    _Atomic int starts, jobs, failures; /* jobs counts the self-test too */
+    _Atomic int starts, stops, jobs, failures; /* jobs counts the self-test too */
 } faulty_device;
 
 #endif

@@ -103,6 +103,25 @@ static void the_queue_starts_with_one_buffer_and_recycles_a_few(void)
     gc_engine_close(engine);
 }
 
+static _Atomic bool closing;
+
+static void start_slowly(void)
+{
+    while (!closing)
+        usleep(1000);
+    usleep(100000);
+}
+
+static void closing_waits_for_a_gpu_that_is_starting_and_stops_it(void)
+{
+    struct gc_engine *engine = open_engine("auto", "none");
+    faulty_device.on_starting = start_slowly;
+    encrypt_until(&faulty_device.starts, 1, engine, GC_PIPELINE_MMAP);
+    closing = true;
+    gc_engine_close(engine);
+    CHECK(faulty_device.stops == 1);
+}
+
 /* The engine stays reachable, since an abandoned one is left to the end of the process. */
 static void a_run_does_not_wait_for_a_gpu_that_is_starting(void)
 {
@@ -126,6 +145,7 @@ int main(void)
     RUN(the_cpu_takes_over_from_a_gpu_that_fails);
     RUN(a_device_that_borrows_the_cpu_is_never_picked);
     RUN(the_queue_starts_with_one_buffer_and_recycles_a_few);
+    RUN(closing_waits_for_a_gpu_that_is_starting_and_stops_it);
     RUN(a_run_does_not_wait_for_a_gpu_that_is_starting);
     return check_end();
 }
