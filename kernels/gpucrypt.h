@@ -9,7 +9,7 @@
  * The process. The library never prints, exits, installs a signal handler or changes the
  * environment, and its threads end when their engine closes. Each call leaves the thread's current
  * CUDA device as it was, and none resets a device or sets its flags. A GPU's driver, once loaded,
- * may keep threads and handlers of its own.
+ * may keep threads and handlers of its own. OpenCL kernels are cached on disk, as by the command.
  */
 #ifndef GPUCRYPT_H
 #define GPUCRYPT_H
@@ -46,14 +46,18 @@ typedef struct gpucrypt_engine gpucrypt_engine;
 
 /*
  * `backend` says what transforms host memory. "cpu", "cuda" or "opencl" is used, or the call fails.
- * NULL or "auto" starts on the CPU, and adds a GPU if a run of work is long enough to repay that.
+ * NULL or "auto" starts on the CPU, and adds a GPU if the work since the first call has kept the
+ * CPU busy enough to repay that; so for bursts between long pauses, name a back end.
  * `device` is numbered as by `gpucrypt devices`. With 0 `threads` there is one for each core.
  * On failure *engine is NULL.
  */
 gpucrypt_status gpucrypt_engine_open(gpucrypt_engine **engine, const char *backend, unsigned device,
                                      unsigned threads);
 
-/* Its keys must be destroyed, and its pinned memory freed, before this. NULL is harmless. */
+/*
+ * Its keys must be destroyed, and its pinned memory freed, before this. It waits for a GPU that
+ * "auto" is still starting, so call it before the process exits. NULL is harmless.
+ */
 void gpucrypt_engine_close(gpucrypt_engine *engine);
 
 /*
@@ -101,8 +105,8 @@ void gpucrypt_key_destroy(gpucrypt_key *key);
  *   CFB, OFB             the offset is whole blocks
  *
  * A chained key takes the pieces of its message in order, from offset 0; others, in any order.
- * In CBC and CFB decryption past offset 0, `previous` is the block of ciphertext before `in`.
- * Otherwise it is ignored.
+ * In CBC and CFB decryption past offset 0, `previous` is the block of ciphertext before `in`:
+ * when working in place, copy it before its own piece is decrypted. Otherwise it is ignored.
  */
 gpucrypt_status gpucrypt_transform(gpucrypt_key *key, void *out, const void *in, size_t size,
                                    uint64_t offset, const void *previous);
@@ -118,8 +122,7 @@ gpucrypt_status gpucrypt_transform(gpucrypt_key *key, void *out, const void *in,
  *   - The offset is whole blocks in every mode. ChaCha20's block is 64 bytes.
  *   - `previous` is in host memory, and is read before the call returns.
  *   - CBC and CFB cannot work in place.
- *   - Chained keys, ciphers that have no kernel, and streams that are capturing a graph are
- * refused.
+ *   - Chained keys, ciphers with no kernel, and streams that are capturing a graph are refused.
  */
 gpucrypt_status gpucrypt_transform_cuda(gpucrypt_key *key, void *out, const void *in, size_t size,
                                         uint64_t offset, const void *previous, void *stream);
