@@ -19,6 +19,8 @@ struct gc_auto {
     pthread_mutex_t lock;
     enum { ASLEEP, WAKING, READY, RETIRED } state;
     struct gc_balance balance;
+    unsigned running; /* threads that have chosen a side, and not yet finished there */
+    pthread_cond_t room;
     bool helped;
 
     bool has_waker;
@@ -36,6 +38,7 @@ struct gc_auto *gc_auto_create(struct gc_device *cpu, const struct gc_engine_con
         *chooser = (struct gc_auto){.cpu = cpu,
                                     .config = *config,
                                     .lock = PTHREAD_MUTEX_INITIALIZER,
+                                    .room = PTHREAD_COND_INITIALIZER,
                                     .balance = {.threads = config->threads},
                                     .tests = {.lock = PTHREAD_MUTEX_INITIALIZER}};
     return chooser;
@@ -74,6 +77,7 @@ static void *wake(void *context)
     }
     pthread_mutex_lock(&chooser->lock);
     chooser->state = chooser->gpu ? READY : RETIRED;
+    pthread_cond_broadcast(&chooser->room);
     pthread_mutex_unlock(&chooser->lock);
     return NULL;
 }
@@ -108,6 +112,13 @@ static enum gc_side choose(struct gc_auto *chooser, const struct gc_job *job, si
             chooser->state = chooser->has_waker ? WAKING : RETIRED;
         }
     }
+
+    /* A driver starts in half the time if it finds a quarter of the cores free. */
+    unsigned threads = chooser->config.threads;
+    while (chooser->state == WAKING && chooser->running >= threads - threads / 4)
+        pthread_cond_wait(&chooser->room, &chooser->lock);
+    chooser->running++;
+
     enum gc_side side =
         chooser->state == READY ? gc_balance_choose(&chooser->balance) : GC_SIDE_CPU;
     *cpu_share = chooser->state == RETIRED ? job->in_size : gc_balance_stint(&chooser->balance);
@@ -142,12 +153,19 @@ static gc_status run_on(struct gc_auto *chooser, enum gc_side side, struct gc_jo
 static gc_status run_part(struct gc_auto *chooser, struct gc_job *job)
 {
     size_t share;
-    if (choose(chooser, job, &share) == GC_SIDE_GPU && run_on(chooser, GC_SIDE_GPU, job) == GC_OK)
-        return GC_OK;
-    share = gc_round_up(gc_max(share, LEAST_GPU_JOB), job->key->framing.in_unit);
-    if (job->in_size >= share + LEAST_GPU_JOB)
-        *job = gc_job_slice(job, 0, share);
-    return run_on(chooser, GC_SIDE_CPU, job);
+    gc_status status = GC_OK;
+
+    if (choose(chooser, job, &share) == GC_SIDE_CPU || run_on(chooser, GC_SIDE_GPU, job) != GC_OK) {
+        share = gc_round_up(gc_max(share, LEAST_GPU_JOB), job->key->framing.in_unit);
+        if (job->in_size >= share + LEAST_GPU_JOB)
+            *job = gc_job_slice(job, 0, share);
+        status = run_on(chooser, GC_SIDE_CPU, job);
+    }
+    pthread_mutex_lock(&chooser->lock);
+    chooser->running--;
+    pthread_cond_signal(&chooser->room);
+    pthread_mutex_unlock(&chooser->lock);
+    return status;
 }
 
 gc_status gc_auto_run(struct gc_auto *chooser, struct gc_job *job)
