@@ -18,8 +18,10 @@ static struct gc_engine *open_engine(const char *backend, const char *fault)
 {
     struct gc_engine *engine;
     faulty_device = (struct faulty_device){.fault = fault};
+    unsigned threads = strcmp(fault, "hang") == 0 ? 4 : 2; /* one of four stands aside for it */
     CHECK_OK(gc_engine_open(
-        &engine, &(struct gc_engine_config){.backend = backend, .threads = 2, .simd = "scalar"}));
+        &engine,
+        &(struct gc_engine_config){.backend = backend, .threads = threads, .simd = "scalar"}));
     gc_engine_expect(engine, (uint64_t)1 << 60);
     return engine;
 }
