@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/auto.h"
-#include "kernels/cores.h"
+#include "kernels/engine/auto.h"
+#include "kernels/engine/cores.h"
+#include "kernels/engine/selftest.h"
 #include "kernels/key_state.h"
 #include "kernels/numbers.h"
-#include "kernels/selftest.h"
 
 struct gc_engine {
     struct gc_workers *workers;

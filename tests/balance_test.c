@@ -1,5 +1,5 @@
 /* The judgement behind "auto", on made-up times. */
-#include "kernels/balance.h"
+#include "kernels/engine/balance.h"
 #include "kernels/numbers.h"
 #include "tests/check.h"
 

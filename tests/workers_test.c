@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "kernels/cores.h"
+#include "kernels/engine/cores.h"
 #include "kernels/workers.h"
 #include "tests/check.h"
 #include "tests/support/scratch.h"

@@ -3,7 +3,7 @@
 #include <openssl/evp.h>
 #include <unistd.h>
 
-#include "kernels/cores.h"
+#include "kernels/engine/cores.h"
 #include "kernels/numbers.h"
 #include "kernels/workers.h"
 #include "tests/check.h"

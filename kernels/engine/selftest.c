@@ -1,4 +1,4 @@
-#include "kernels/selftest.h"
+#include "kernels/engine/selftest.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "kernels/cores.h"
+#include "kernels/engine/cores.h"
 
 #include <limits.h>
 #include <sched.h>

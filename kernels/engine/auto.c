@@ -1,13 +1,13 @@
-#include "kernels/auto.h"
+#include "kernels/engine/auto.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/balance.h"
 #include "kernels/clock.h"
+#include "kernels/engine/balance.h"
+#include "kernels/engine/selftest.h"
 #include "kernels/key_state.h"
 #include "kernels/numbers.h"
-#include "kernels/selftest.h"
 #include "pinned/secret.h"
 
 enum { LEAST_GPU_JOB = 128 * 1024 }; /* a smaller one does not repay the trip */

@@ -1,4 +1,4 @@
-#include "kernels/balance.h"
+#include "kernels/engine/balance.h"
 
 /* The one figure that cannot be measured without paying it: starting a driver, and stopping it. */
 static const double wake_time = 0.3;
