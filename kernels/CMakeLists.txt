@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c engine/*.c gpu/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c catalogue/*.c engine/*.c gpu/*.c)
 add_library(gc_kernels STATIC ${sources} cpu/backend.c cpu/chained.c cpu/libcrypto.c cpu/sealed.c)
 target_link_libraries(gc_kernels PUBLIC gc_pinned OpenSSL::Crypto)
 

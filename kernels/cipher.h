@@ -8,7 +8,7 @@
 
 #include "kernels/status.h"
 
-enum { GC_MAX_KEY_SIZE = 64, GC_MAX_IV_SIZE = 16 };
+enum { GC_MAX_KEY_SIZE = 64, GC_MAX_IV_SIZE = 16, GC_CIPHER_NAME_SIZE = 40 };
 
 /* age cuts plaintext into chunks of this size, and follows each with a tag. */
 enum { GC_SEALED_CHUNK_SIZE = 65536, GC_SEALED_TAG_SIZE = 16 };
@@ -28,7 +28,7 @@ enum gc_mode {
 
 /* Lives as long as the process. */
 struct gc_cipher {
-    char name[40]; /* canonical, as OpenSSL prints it: "AES-256-CBC" */
+    char name[GC_CIPHER_NAME_SIZE]; /* canonical, as OpenSSL prints it: "AES-256-CBC" */
     enum gc_mode mode;
     size_t key_size;
     size_t iv_size;

@@ -1,0 +1,22 @@
+/* The ciphers that have kernels: each variant in ciphers/list.h, in each mode that suits it. */
+#ifndef GC_ROWS_H
+#define GC_ROWS_H
+
+#include "kernels/cipher.h"
+
+struct gc_row {
+    const struct gc_primitive *primitive;
+    enum { GC_CPU_OURS, GC_CPU_LIBCRYPTO } cpu;
+    struct gc_variant {
+        const char *stem;
+        size_t key_size;
+    } variants[4]; /* up to one that is empty */
+};
+
+/* Describes the cipher of that name, in any case, but for its `evp`. NULL if no row makes it. */
+const struct gc_row *gc_rows_find(struct gc_cipher *draft, const char *name);
+
+/* Visits every name that the rows make, in lower case. */
+void gc_rows_list(void (*visit)(void *context, const char *name), void *context);
+
+#endif
