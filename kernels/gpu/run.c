@@ -5,8 +5,8 @@
  */
 #include <string.h>
 
-#include "kernels/clock.h"
 #include "kernels/gpu/lane.h"
+#include "kernels/gpu/result.h"
 #include "kernels/numbers.h"
 #include "kernels/xor.h"
 
@@ -17,44 +17,6 @@ struct flight {
     bool staged_in, staged_out;
     bool keystream_only; /* the host XORs: half the bus traffic, a copy less, no plaintext sent */
 };
-
-static size_t chunks_in(const struct gc_job *job)
-{
-    return gc_units(job->in_size, job->key->framing.in_unit);
-}
-
-/* The bytes to fetch from the device. When opening, a verdict on each chunk comes with them. */
-static size_t result_size(const struct gc_job *job)
-{
-    if (job->key->kernel == GC_KERNEL_OPEN)
-        return chunks_in(job) * (GC_SEALED_CHUNK_SIZE + sizeof(uint32_t));
-    return gc_key_output_size(job->key, job->in_size);
-}
-
-static size_t room_for(const struct gc_job *job)
-{
-    return gc_round_up(gc_max(job->in_size, result_size(job)), job->key->cipher->block_size);
-}
-
-/* Copies a result to the job's output, up to the first chunk that failed. */
-static gc_status deliver(struct gc_job *job, const uint8_t *result)
-{
-    size_t size = gc_key_output_size(job->key, job->in_size);
-    bool rejected = false;
-
-    if (job->key->kernel == GC_KERNEL_OPEN) {
-        const uint8_t *verdicts = result + chunks_in(job) * GC_SEALED_CHUNK_SIZE;
-        for (size_t chunk = 0; chunk < chunks_in(job) && !rejected; chunk++) {
-            rejected = gc_load_le32(verdicts + chunk * sizeof(uint32_t)) != 0;
-            if (rejected)
-                size = chunk * GC_SEALED_CHUNK_SIZE;
-        }
-    }
-    if (result != job->out)
-        memcpy(job->out, result, size);
-    job->out_size = size;
-    return rejected ? gc_job_reject(job) : GC_OK;
-}
 
 static gc_status queue_slice(struct gc_gpu *gpu, struct flight *flight)
 {
@@ -76,7 +38,7 @@ static gc_status queue_slice(struct gc_gpu *gpu, struct flight *flight)
     if (status == GC_OK)
         status = gpu->driver->download(gpu, lane->stream,
                                        flight->staged_out ? lane->staging : slice->out, lane->out,
-                                       result_size(slice));
+                                       gc_result_size(slice));
     return status;
 }
 
@@ -88,12 +50,13 @@ static gc_status take_off(struct gc_gpu *gpu, struct flight *flight, struct gc_j
     flight->staged_in = !gc_pinned_by(&gpu->pinner, slice.in, slice.in_size);
     flight->keystream_only = kernel == GC_KERNEL_COUNTER && flight->staged_in;
     flight->staged_out = kernel == GC_KERNEL_OPEN || flight->keystream_only ||
-                         !gc_pinned_by(&gpu->pinner, slice.out, result_size(&slice));
+                         !gc_pinned_by(&gpu->pinner, slice.out, gc_result_size(&slice));
 
     /* A lane's first slice is its largest. */
-    gc_status status = flight->lane ? GC_OK : gc_lane_take(gpu, &flight->lane, room_for(&slice));
+    gc_status status =
+        flight->lane ? GC_OK : gc_lane_take(gpu, &flight->lane, gc_result_room(&slice));
     if (status == GC_OK && (flight->staged_in || flight->staged_out))
-        status = gc_lane_stage(gpu, flight->lane, room_for(&slice));
+        status = gc_lane_stage(gpu, flight->lane, gc_result_room(&slice));
     if (status != GC_OK)
         return status;
     flight->airborne = true;
@@ -114,7 +77,7 @@ static gc_status land(struct gc_gpu *gpu, struct flight *flight, struct gc_job *
         gc_xor(slice->out, slice->in, flight->lane->staging, slice->in_size);
         slice->out_size = slice->in_size;
     } else {
-        status = deliver(slice, flight->staged_out ? flight->lane->staging : slice->out);
+        status = gc_result_deliver(slice, flight->staged_out ? flight->lane->staging : slice->out);
     }
     job->out_size += slice->out_size;
     return status;
@@ -144,57 +107,4 @@ gc_status gc_gpu_run(struct gc_device *device, struct gc_job *job)
         gc_lane_give_back(gpu, flights[i].lane);
     }
     return gc_outcome_restore(&outcome);
-}
-
-/* Launches back to back for some 60 ms, which hides the cost of starting and of waiting. */
-static gc_status time_launches(struct gc_gpu *gpu, void *stream, const struct gc_gpu_call *call,
-                               double *seconds)
-{
-    enum { ROUNDS = 5 };
-    double times[ROUNDS + 1] = {0};
-    gc_status status = GC_OK;
-
-    for (int round = 0, launches = 1; status == GC_OK && round <= ROUNDS; round++) {
-        double start = gc_now();
-        for (int i = 0; status == GC_OK && i < launches; i++)
-            status = gpu->driver->launch(gpu, stream, call);
-        if (status == GC_OK)
-            status = gpu->driver->wait(gpu, stream);
-        times[round] = (gc_now() - start) / launches;
-        launches = 1 + (int)(0.06 / times[round]);
-    }
-    *seconds = gc_median(times + 1, ROUNDS); /* the first round only warms up */
-    return status;
-}
-
-gc_status gc_gpu_time_resident(struct gc_device *device, struct gc_job *job, double *seconds)
-{
-    struct gc_gpu *gpu = (struct gc_gpu *)device;
-    struct flight flight = {.slice = *job, .airborne = true, .staged_out = true};
-    struct gc_gpu_call call;
-
-    job->out_size = 0;
-    gc_status status = gc_gpu_prepare(gpu, &call, job);
-    if (status == GC_OK)
-        status = gc_lane_take(gpu, &flight.lane, room_for(job));
-    if (status != GC_OK)
-        return status;
-    struct gc_lane *lane = flight.lane;
-    call.in = lane->in;
-    call.out = lane->out;
-
-    status = gc_lane_stage(gpu, lane, room_for(job));
-    if (status == GC_OK)
-        status = gpu->driver->zero(gpu, lane->stream, lane->out, lane->size);
-    if (status == GC_OK)
-        status = gpu->driver->upload(gpu, lane->stream, lane->in, job->in, job->in_size);
-    if (status == GC_OK)
-        status = time_launches(gpu, lane->stream, &call, seconds);
-    if (status == GC_OK)
-        status =
-            gpu->driver->download(gpu, lane->stream, lane->staging, lane->out, result_size(job));
-    if (status == GC_OK)
-        status = land(gpu, &flight, job);
-    gc_lane_give_back(gpu, lane);
-    return status;
 }
