@@ -56,6 +56,8 @@ GC_DEVICE void cipher_decrypt(gc_word *block, gc_keys keys, gc_tables tables)
 
 #define AES_MODULUS 0x11b
 
+#include "kernels/ciphers/aes_key.h"
+
 /* Inversion in the field, by way of the powers of 3, and then the affine map. */
 static void aes_make_sbox(uint8_t sbox[256])
 {
@@ -85,7 +87,7 @@ static void aes_make_tables(gc_u32 tables[4][256], const uint8_t sbox[256], bool
     }
 }
 
-static gc_u32 aes_substitute(const uint8_t sbox[256], gc_u32 word)
+static gc_u32 aes_substitute(const uint8_t *sbox, gc_u32 word)
 {
     gc_u32 result = 0;
     for (int shift = 0; shift < 32; shift += 8)
@@ -96,26 +98,13 @@ static gc_u32 aes_substitute(const uint8_t sbox[256], gc_u32 word)
 static void cipher_expand(struct gc_schedule *schedule, const uint8_t *key, size_t size,
                           bool inverse)
 {
-    size_t key_words = size / 4, rounds = key_words + 6;
-    uint8_t sbox[256], round_constant = 1;
+    uint8_t sbox[256];
     gc_u32 expanded[60] = {0};
 
     aes_make_sbox(sbox);
     aes_make_tables(schedule->tables, sbox, inverse);
 
-    for (size_t i = 0; i < key_words; i++)
-        expanded[i] = gc_load_le32(key + 4 * i);
-    for (size_t i = key_words; i < 4 * (rounds + 1); i++) {
-        gc_u32 word = expanded[i - 1];
-        if (i % key_words == 0) {
-            word = aes_substitute(sbox, gc_rotr(word, 8)) ^ round_constant;
-            round_constant = gc_field_multiply(round_constant, 2, AES_MODULUS);
-        } else if (key_words == 8 && i % 8 == 4) {
-            word = aes_substitute(sbox, word);
-        }
-        expanded[i] = expanded[i - key_words] ^ word;
-    }
-
+    size_t rounds = aes_expand_key(expanded, key, size, aes_substitute, sbox);
     for (size_t round = 0; round <= rounds; round++) {
         for (size_t i = 0; i < 4; i++) {
             gc_u32 word = expanded[4 * (inverse ? rounds - round : round) + i];

@@ -177,12 +177,16 @@ GC_DEVICE void cipher_decrypt(gc_word *block, gc_keys keys, gc_tables tables)
 
 #ifdef GC_KEY_SCHEDULE
 
+#include "kernels/ciphers/aes_key.h"
+
 #define AES_EACH_BYTE 0x01010101u
 #define AES_SBOX_CONSTANT (0x63 * AES_EACH_BYTE)
 
-static gc_u32 aes_substitute(gc_u32 word)
+static gc_u32 aes_substitute(const uint8_t *no_table, gc_u32 word)
 {
     gc_u32 bits[8] = {word};
+
+    (void)no_table;
     aes_transpose_bits(bits);
     aes_sbox(bits);
     aes_transpose_bits(bits);
@@ -219,22 +223,8 @@ static void aes_store_round_key(gc_u32 sliced[32], const gc_u32 key[4], bool inv
 static void cipher_expand(struct gc_schedule *schedule, const uint8_t *key, size_t size,
                           bool inverse)
 {
-    size_t key_words = size / 4, rounds = key_words + 6;
-    uint8_t round_constant = 1;
     gc_u32 expanded[60] = {0}, *keys = schedule->keys;
-
-    for (size_t i = 0; i < key_words; i++)
-        expanded[i] = gc_load_le32(key + 4 * i);
-    for (size_t i = key_words; i < 4 * (rounds + 1); i++) {
-        gc_u32 word = expanded[i - 1];
-        if (i % key_words == 0) {
-            word = aes_substitute(gc_rotr(word, 8)) ^ round_constant;
-            round_constant = gc_field_multiply(round_constant, 2, AES_MODULUS);
-        } else if (key_words == 8 && i % 8 == 4) {
-            word = aes_substitute(word);
-        }
-        expanded[i] = expanded[i - key_words] ^ word;
-    }
+    size_t rounds = aes_expand_key(expanded, key, size, aes_substitute, NULL);
 
     /* The circuit leaves out the S-box's constant, which passes through MixColumns unchanged. */
     for (size_t i = 4; i < 4 * (rounds + 1); i++)
