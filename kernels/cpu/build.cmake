@@ -47,7 +47,6 @@ check_symbol_exists(__x86_64__ "" GC_X86_64)
 set(levels portable)
 if(GC_X86_64)
   list(APPEND levels avx2 avx512)
-  add_simd_cipher(vaes camellia)
 endif()
 
 foreach(level IN LISTS levels)
@@ -59,4 +58,12 @@ foreach(cipher IN LISTS cpu_ciphers)
   foreach(level IN LISTS levels)
     add_simd_cipher(${level} ${cipher})
   endforeach()
+
+  # Only sliced code can use the AES instructions, so for the rest VAES is AVX2 by another name.
+  if(GC_X86_64 AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cpu/${cipher}_sliced.c)
+    add_simd_cipher(vaes ${cipher})
+  else()
+    set_property(SOURCE cpu/simd.c APPEND PROPERTY COMPILE_DEFINITIONS
+                                                   gc_vaes_${cipher}=gc_avx2_${cipher})
+  endif()
 endforeach()

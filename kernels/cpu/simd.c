@@ -44,25 +44,16 @@ enum gc_simd gc_simd_best(void)
 
 #endif
 
-#define GC_CPU_LIBCRYPTO(file) \
-    {                          \
-        NULL                   \
-    }
-#define GC_CPU_OURS(file)                                                                       \
-    {                                                                                           \
-        [GC_SIMD_SCALAR] = &gc_scalar_##file, [GC_SIMD_PORTABLE] = &gc_portable_##file,         \
-        [GC_SIMD_AVX2] = IF_X86(&gc_avx2_##file), [GC_SIMD_AVX512] = IF_X86(&gc_avx512_##file), \
-    }
+/* In the order of enum gc_simd. */
+#define GC_CPU_LIBCRYPTO(file) NULL
+#define GC_CPU_OURS(file)                                                                     \
+    &gc_scalar_##file, &gc_portable_##file, IF_X86(&gc_avx2_##file), IF_X86(&gc_vaes_##file), \
+        IF_X86(&gc_avx512_##file)
 
 static const struct gc_cpu_cipher *const ciphers[GC_PRIMITIVE_COUNT][GC_SIMD_COUNT] = {
-#define GC_CIPHER(file, cpu, ...) cpu(file),
+#define GC_CIPHER(file, cpu, ...) {cpu(file)},
 #include "kernels/ciphers/list.h"
 #undef GC_CIPHER
-};
-
-/* Few ciphers have a use for VAES. */
-static const struct gc_cpu_cipher *const with_vaes[GC_PRIMITIVE_COUNT] = {
-    [GC_PRIMITIVE_camellia] = IF_X86(&gc_vaes_camellia),
 };
 
 const char *gc_simd_name(enum gc_simd level)
@@ -73,8 +64,6 @@ const char *gc_simd_name(enum gc_simd level)
 
 const struct gc_cpu_cipher *gc_simd_cipher(const struct gc_primitive *primitive, enum gc_simd level)
 {
-    if (level == GC_SIMD_VAES && with_vaes[primitive->id])
-        return with_vaes[primitive->id];
     while (level > GC_SIMD_SCALAR && !ciphers[primitive->id][level])
         level--;
     return ciphers[primitive->id][level];
