@@ -41,7 +41,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C>:${c_flags}>")
 add_compile_definitions(_GNU_SOURCE)
 include_directories(${PROJECT_SOURCE_DIR} ${OPENSSL_INCLUDE_DIR})
 
-# One library to a folder; each may use only those above it.
+# One library to a folder; each may use only those before it.
 file(GLOB sources CONFIGURE_DEPENDS pinned/*.c)
 add_library(gc_pinned STATIC ${sources})
 target_link_libraries(gc_pinned PUBLIC Threads::Threads)

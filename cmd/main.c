@@ -11,8 +11,7 @@
 
 static gc_status set_up_process(void)
 {
-    /* Keeps keys and plaintext out of core dumps. A sandbox that forbids it is no reason to stop.
-     */
+    /* Keeps secrets out of core dumps. A sandbox that forbids it is no reason to stop. */
     (void)prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
 
     gc_status status = gc_occupy_standard_descriptors();
@@ -25,8 +24,7 @@ static gc_status run_command(const struct gc_command *command, char **argv)
 {
     struct gc_arguments arguments;
 
-    /* With one work queue CUDA starts sooner; with one for each stream it fills the bus both ways.
-     */
+    /* With one work queue CUDA starts sooner; with many it fills the bus both ways. */
     if (setenv("CUDA_DEVICE_MAX_CONNECTIONS", command->saturates_gpu ? "32" : "1", 0) != 0)
         return gc_fail_memory();
     void *settings = calloc(1, gc_max(command->settings_size, 1));

@@ -1,5 +1,4 @@
-/* Passwords, read byte for byte as `openssl enc` reads them, with a warning where that surprises.
- */
+/* Passwords, read exactly as `openssl enc` reads them, with a warning where that surprises. */
 #ifndef GC_PASSWORD_H
 #define GC_PASSWORD_H
 

@@ -92,8 +92,7 @@ static gc_status push_encoder(struct gc_session *session, struct gc_file *file)
     return encoding == HEX ? gc_hex_push_encoder(&file->output.sink) : GC_OK;
 }
 
-/* The CPU has AES instructions; a GPU has tables, whose timing the bitsliced twin does not share.
- */
+/* The CPU has AES instructions. A GPU would use tables, so it gets the bitsliced twin. */
 static gc_status choose_cipher(const struct gc_cipher **cipher, struct gc_engine_options *engine)
 {
     gc_status status = gc_cipher_find(cipher, "aes-256-ctr");

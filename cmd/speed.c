@@ -1,5 +1,4 @@
-/* Rates of the ciphers alone, with no file in the way. Every output is checked against the CPU's.
- */
+/* `gpucrypt speed`: rates with no file in the way. Each output is checked against the CPU's. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,5 +1,4 @@
-/* Cuts a stream into jobs. It reads one byte ahead, since a job must know whether it is the last.
- */
+/* Cuts a stream into jobs. It reads one byte ahead, since a job must know if it is the last. */
 #ifndef GC_CHUNKER_H
 #define GC_CHUNKER_H
 

@@ -1,5 +1,4 @@
-/* What the three pipelines share: which part of the stream they cover, and what a chunk undergoes.
- */
+/* What the pipelines share: which part of the stream they cover, and what a chunk undergoes. */
 #ifndef GC_PLAN_H
 #define GC_PLAN_H
 

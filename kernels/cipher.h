@@ -40,8 +40,7 @@ struct gc_cipher {
 /*
  * Takes any name or alias that `openssl enc` takes, in any case, and ours. Old ciphers come from
  * libcrypto's legacy provider, which is loaded only for them. GC_ERR_ARGUMENT means that the name
- * is unknown, and the text does not repeat it; GC_ERR_UNSUPPORTED, that it is refused (AEAD, XTS,
- * CTS).
+ * is unknown, and the text does not repeat it; GC_ERR_UNSUPPORTED, that it is refused, as XTS is.
  */
 GC_CHECKED gc_status gc_cipher_find(const struct gc_cipher **cipher, const char *name);
 

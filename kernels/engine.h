@@ -24,7 +24,7 @@ struct gc_engine_config {
 
 struct gc_engine;
 
-/* A back end asked for by name is started and tested now; "auto" touches no GPU yet. */
+/* A back end asked for by name is started now; "auto" touches no GPU yet. */
 GC_CHECKED gc_status gc_engine_open(struct gc_engine **engine,
                                     const struct gc_engine_config *config);
 

@@ -19,9 +19,9 @@ struct gc_framing {
 struct gc_key;
 
 /*
- * `secret` and `iv` have the cipher's sizes and are copied. `iv` may be NULL
- * if the cipher takes none, and for key wrap, which then uses its standard one. Keys are cheap, and
- * unless chained, one serves many threads at once.
+ * `secret` and `iv` have the cipher's sizes and are copied. `iv` may be NULL if the cipher takes
+ * none, and for key wrap, which then uses its standard one. Keys are cheap, and unless chained, one
+ * serves many threads at once.
  */
 GC_CHECKED gc_status gc_key_create(struct gc_key **key, const struct gc_cipher *cipher,
                                    enum gc_direction direction, const uint8_t *secret,
@@ -34,8 +34,7 @@ const struct gc_cipher *gc_key_cipher(const struct gc_key *key);
 enum gc_direction gc_key_direction(const struct gc_key *key);
 const struct gc_framing *gc_key_framing(const struct gc_key *key);
 
-/* What `size` bytes that end the stream turn into, without padding. For key wrap, an upper bound.
- */
+/* What `size` bytes that end the stream turn into, without padding. For key wrap, at most. */
 uint64_t gc_key_output_size(const struct gc_key *key, uint64_t size);
 
 #endif

@@ -11,11 +11,8 @@ struct gc_task {
     void (*run)(void *context);
     void *context;
 
-    enum {
-        GC_TASK_WAITING,
-        GC_TASK_RUNNING,
-        GC_TASK_DONE
-    } state; /* the pool's own, from here on */
+    /* workers.c's own */
+    enum { GC_TASK_WAITING, GC_TASK_RUNNING, GC_TASK_DONE } state;
     struct gc_task *next;
     pthread_cond_t *waiter;
 };

@@ -1,5 +1,4 @@
-/* Page-locked memory behind a plain pointer, whichever driver locks it. All calls are thread-safe.
- */
+/* Page-locked memory behind a plain pointer, whichever driver locks it. It is all thread-safe. */
 #ifndef GC_PINNED_H
 #define GC_PINNED_H
 

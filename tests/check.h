@@ -1,5 +1,4 @@
-/* The whole framework of the C tests. A program is a list of RUN(test) in main, then check_end().
- */
+/* The framework of the C tests. A program is a list of RUN(test) in main, then check_end(). */
 #ifndef GC_TESTS_CHECK_H
 #define GC_TESTS_CHECK_H
 

@@ -48,8 +48,7 @@ static void make_sample(const char *name, size_t header_size, size_t size, bool 
     save_sample();
 }
 
-/* With `wanted` other than GC_OK there must be no output; else it is the range of the other file.
- */
+/* Unless `wanted` is GC_OK there must be no output; else it is the range of the other file. */
 static void expect_on(struct gc_transfer transfer, enum gc_direction direction, gc_status wanted)
 {
     static uint8_t expected[ROOM];

@@ -243,8 +243,7 @@ static const char *text_flags(const struct gc_enc_settings *settings)
     return settings->base64 ? NULL : "-a";
 }
 
-/* The flag that would give two files one key, or NULL. Under one key, even distinct IVs can meet.
- */
+/* The flag that gives two files one key, or NULL. Under one key, even distinct IVs can meet. */
 static const char *flag_that_repeats_key(const struct gc_enc *enc)
 {
     const struct gc_enc_settings *settings = enc->settings;

@@ -12,8 +12,7 @@ enum {
     GC_BASE64_LOOKAHEAD = 128, /* enough of a line to judge it by */
 };
 
-/* At the start of the input: moves to the first digit of the data, or to the end of a blank file.
- */
+/* From the start of the input, moves to the data's first digit, or to the end of a blank file. */
 GC_CHECKED gc_status gc_base64_skip_prose(struct gc_base64_reader *reader);
 
 /* How many words the line ahead has, or 0 if it does not read as words. */

@@ -51,8 +51,7 @@ GC_DEVICE void cipher_decrypt(gc_word *block, gc_keys keys, gc_tables tables)
 
 #ifdef GC_HOST
 
-/* After the round keys, for code that works the S-boxes out: the words that key them, and how many.
- */
+/* After the round keys, for code that works the S-boxes out: their key words, and how many. */
 #define TWOFISH_SBOX_LIST GC_KEY_WORDS
 #define TWOFISH_SBOX_COUNT (TWOFISH_SBOX_LIST + 4)
 

@@ -16,8 +16,9 @@ typedef void gc_batch_function(const void *context, uint8_t *out, const uint8_t 
 static __attribute__((noinline, unused)) void gc_wipe_spills(void)
 {
     uint8_t frame[5][1024];
-    for (int i = 0; i < 5;
-         i++) /* for more at once, glibc takes a string instruction that is slower */
+
+    /* For more at once, glibc takes a string instruction that is slower. */
+    for (int i = 0; i < 5; i++)
         gc_wipe(frame[i], sizeof *frame);
 }
 

@@ -46,8 +46,7 @@ GC_DEVICE void gc_zip_bytes(gc_bytes *x, int count)
     }
 }
 
-/* A linear map, bit by bit. It is for making tables from constants, which the compiler works out.
- */
+/* A linear map, bit by bit, for making tables from constants, which the compiler works out. */
 GC_DEVICE gc_bytes gc_linear_map(gc_u64 matrix, gc_bytes x)
 {
     gc_bytes image = {0};

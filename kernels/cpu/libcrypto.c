@@ -45,8 +45,8 @@ static gc_status wrap(EVP_CIPHER_CTX *context, struct gc_job *job)
     if (job->key->direction == GC_DECRYPT)
         return gc_fail(GC_ERR_AUTH, "bad decrypt: the wrapped key fails its integrity check");
     return gc_fail(GC_ERR_LENGTH,
-                   "bad encrypt: %s cannot wrap %zu bytes: plain key wrap takes 16 "
-                   "or more, in multiples of 8",
+                   "bad encrypt: %s cannot wrap %zu bytes: "
+                   "plain key wrap takes 16 or more, in multiples of 8",
                    job->key->cipher->name, job->in_size);
 }
 

@@ -3,8 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Enough to reach every table entry and thread of a group, and to leave the last group part full.
- */
+/* Reaches every table entry and thread of a group, and leaves the last group part full. */
 enum { TEST_SIZE = 20000, ROOM = TEST_SIZE + GC_SEALED_TAG_SIZE };
 
 struct gc_passed {

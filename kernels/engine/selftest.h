@@ -10,8 +10,7 @@ struct gc_selftests {
     struct gc_passed *passed;
 };
 
-/* Unless it has passed already, runs a fixed job on the device and compares with the CPU's answer.
- */
+/* Unless it has passed already, runs a fixed job on the device and on the CPU, and compares. */
 GC_CHECKED gc_status gc_selftest(struct gc_selftests *tests, struct gc_device *device,
                                  struct gc_device *cpu, const struct gc_cipher *cipher,
                                  enum gc_direction direction);

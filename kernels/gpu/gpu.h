@@ -43,8 +43,7 @@ struct gc_gpu {
     struct gc_lane *idle_lanes;
 };
 
-/* Finishes a device that the back end has filled in, and undoes that. A zeroed one may be stopped.
- */
+/* Finishes a device that the back end has filled in, and undoes that. A zeroed one may stop. */
 GC_CHECKED gc_status gc_gpu_start(struct gc_gpu *gpu);
 void gc_gpu_stop(struct gc_gpu *gpu);
 
@@ -63,8 +62,7 @@ unsigned gc_gpu_groups(const struct gc_gpu *gpu, const struct gc_gpu_call *call,
 GC_CHECKED gc_status gc_gpu_prepare(struct gc_gpu *gpu, struct gc_gpu_call *call,
                                     const struct gc_job *job);
 
-/* The stream on which the device's copy of the key will be wiped, after all that is queued there.
- */
+/* The stream on which the device's copy of the key will be wiped, after all queued there. */
 GC_CHECKED gc_status gc_gpu_wiping_stream(struct gc_gpu *gpu, struct gc_key *key, void **stream);
 
 #endif

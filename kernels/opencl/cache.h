@@ -8,8 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* `identity` is every text on which the binary depends, and then NULL. The caller frees the result.
- */
+/* `identity` is every text that the binary depends on, then NULL. The caller frees the result. */
 uint8_t *gc_cache_load(const char *const *identity, size_t *size);
 
 void gc_cache_store(const char *const *identity, const uint8_t *binary, size_t size);

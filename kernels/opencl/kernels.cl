@@ -1,5 +1,4 @@
-/* Embedded once for each cipher, with its includes expanded: the shared kernels, in OpenCL's terms.
- */
+/* Embedded for each cipher, with its includes expanded: the shared kernels, in OpenCL's terms. */
 #include "kernels/ciphers/tables.h"
 
 #include GC_CIPHER_SOURCE

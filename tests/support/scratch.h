@@ -12,8 +12,7 @@ void scratch_write(const char *name, const void *bytes, size_t size);
 /* Whether the file holds exactly these bytes. */
 bool scratch_holds(const char *name, const void *bytes, size_t size);
 
-/* Runs a transfer from one file to another, past `header_size` bytes that it copies, and commits.
- */
+/* Runs a transfer between files, past `header_size` bytes that it copies, and commits. */
 gc_status scratch_transfer(struct gc_transfer transfer, const char *from, const char *to,
                            size_t header_size);
 
