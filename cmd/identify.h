@@ -2,7 +2,7 @@
 #ifndef GC_IDENTIFY_H
 #define GC_IDENTIFY_H
 
-#include "cmd/message.h"
+#include "cmd/shell_line.h"
 #include "io/input.h"
 
 struct gc_format {

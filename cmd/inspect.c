@@ -5,6 +5,7 @@
 #include "cmd/flags.h"
 #include "cmd/identify.h"
 #include "cmd/key_files.h"
+#include "cmd/message.h"
 #include "io/format/age/envelope.h"
 #include "io/format/salted.h"
 

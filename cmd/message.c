@@ -32,6 +32,14 @@ static int printable_length(const char *text)
     return reorders ? 0 : length;
 }
 
+bool gc_is_printable(const char *text)
+{
+    for (int length; *text; text += length)
+        if ((length = printable_length(text)) == 0)
+            return false;
+    return true;
+}
+
 static void compose(char line[LINE_SIZE], const char *prefix, const char *text)
 {
     char *end = stpcpy(line, prefix);
@@ -144,54 +152,4 @@ gc_status gc_flush_stdout(void)
     if (fflush(stdout) != 0 || ferror(stdout))
         return gc_fail_errno("error writing standard output");
     return GC_OK;
-}
-
-void gc_shell_add(struct gc_shell_line *line, const char *format, ...)
-{
-    size_t used = strlen(line->text);
-    char words[sizeof line->text];
-    va_list arguments;
-
-    va_start(arguments, format);
-    size_t length = (size_t)vsnprintf(words, sizeof words, format, arguments);
-    va_end(arguments);
-    if (length >= sizeof words || used + 1 + length >= sizeof line->text)
-        return;
-    line->text[used] = ' ';
-    memcpy(line->text + used + 1, words, length + 1);
-}
-
-static bool is_printable(const char *text)
-{
-    for (int length; *text; text += length)
-        if ((length = printable_length(text)) == 0)
-            return false;
-    return true;
-}
-
-void gc_shell_add_quoted(struct gc_shell_line *line, const char *word)
-{
-    static const char plain[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+.,/:@";
-    char quoted[4 * sizeof line->text + 4], *end = quoted;
-
-    if (strlen(word) >= sizeof line->text)
-        return;
-    if (*word && word[strspn(word, plain)] == '\0') {
-        gc_shell_add(line, "%s", word);
-        return;
-    }
-
-    /* Inside $'...', a shell undoes the very escapes that printing the line will add. */
-    bool escapes = !is_printable(word);
-    end = stpcpy(end, escapes ? "$'" : "'");
-    for (; *word; word++) {
-        if (escapes && (*word == '\'' || *word == '\\'))
-            *end++ = '\\';
-        else if (*word == '\'')
-            end = stpcpy(end, "'\\'");
-        *end++ = *word;
-    }
-    memcpy(end, "'", 2);
-    gc_shell_add(line, "%s", quoted);
 }

@@ -27,13 +27,7 @@ void gc_show_transient(const char *text);
 /* Fails if anything printed on standard output could not be written. */
 GC_CHECKED gc_status gc_flush_stdout(void);
 
-/* A command to suggest in a hint. Zeroed, it is empty; what does not fit is left out whole. */
-struct gc_shell_line {
-    char text[GC_FAILURE_SIZE];
-};
-
-/* Each adds a space and then: our own words as they are; a user's word, quoted if it needs it. */
-void gc_shell_add(struct gc_shell_line *line, const char *format, ...) GC_PRINTF(2);
-void gc_shell_add_quoted(struct gc_shell_line *line, const char *word);
+/* Whether a message would show the text as it is, with nothing escaped. */
+bool gc_is_printable(const char *text);
 
 #endif

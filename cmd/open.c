@@ -6,6 +6,7 @@
 #include "cmd/command.h"
 #include "cmd/identify.h"
 #include "cmd/key_files.h"
+#include "cmd/message.h"
 
 struct open {
     struct gc_session_options session;

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/message.h"
 #include "cmd/nearest.h"
+#include "cmd/shell_line.h"
 #include "pinned/secret.h"
 
 struct parser {

@@ -5,6 +5,7 @@
 
 #include "cmd/enc/enc.h"
 #include "cmd/message.h"
+#include "cmd/shell_line.h"
 #include "io/format/armor.h"
 
 enum { MARK_SIZE = 8, LOOK_AHEAD = 256 };

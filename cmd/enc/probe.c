@@ -8,6 +8,7 @@
 
 #include "cmd/enc/enc.h"
 #include "cmd/message.h"
+#include "cmd/shell_line.h"
 #include "pinned/secret.h"
 
 /* The limits keep a failure quick. */
