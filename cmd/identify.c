@@ -1,6 +1,6 @@
 #include "cmd/identify.h"
 
-#include "cmd/session.h"
+#include "io/descriptor.h"
 #include "io/format/age/header.h"
 #include "io/format/base64.h"
 #include "io/format/salted.h"

@@ -10,6 +10,7 @@
 
 #include "cmd/line.h"
 #include "cmd/message.h"
+#include "io/descriptor.h"
 #include "io/text.h"
 #include "pinned/secret.h"
 
@@ -88,7 +89,7 @@ static gc_status locate(struct origin *origin, const struct gc_password_options 
     *origin = (struct origin){.fd = STDIN_FILENO, .name = "standard input"};
     if (options->file) {
         origin->is_kfile = true;
-        if (strcmp(options->file, "-") != 0)
+        if (!gc_is_standard_stream(options->file))
             origin->name = origin->path = options->file;
     } else if (options->literal) {
         origin->text = options->literal;

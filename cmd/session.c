@@ -14,21 +14,6 @@
 /* A file that is done before a thread could have shown its progress. */
 #define BRIEF_SIZE (64 * GC_KIB)
 
-bool gc_is_standard_stream(const char *path)
-{
-    return !path || strcmp(path, "-") == 0;
-}
-
-bool gc_is_stdin(const char *path)
-{
-    struct stat file, standard;
-
-    if (gc_is_standard_stream(path))
-        return true;
-    return stat(path, &file) == 0 && fstat(STDIN_FILENO, &standard) == 0 &&
-           !S_ISREG(file.st_mode) && gc_is_same_inode(&file, &standard);
-}
-
 static gc_status add_guard(struct gc_session *session, const struct stat *file, const char *role)
 {
     struct gc_guarded_file *guarded =

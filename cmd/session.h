@@ -87,12 +87,6 @@ GC_CHECKED gc_status gc_session_guard(struct gc_session *session, const char *pa
 GC_CHECKED gc_status gc_session_password(struct gc_session *session, const struct gc_prompt *prompt,
                                          const char **password);
 
-/* Whether the value of -in or -out stands for standard input or output. */
-bool gc_is_standard_stream(const char *path);
-
-/* Whether reading this path would use up standard input, as /dev/stdin on a pipe does. */
-bool gc_is_stdin(const char *path);
-
 /*
  * The steps for one file, which may run for many at once. The input is opened before the first;
  * the output, unless the session discards, before the second. The last two hand `status` on.

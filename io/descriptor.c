@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { PIPE_SIZE = 1 << 20 }; /* the most that Linux gives an ordinary user by default */
@@ -14,6 +15,31 @@ gc_status gc_occupy_standard_descriptors(void)
             open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) != fd)
             return gc_fail_errno("descriptor %d is closed, and /dev/null cannot replace it", fd);
     return GC_OK;
+}
+
+bool gc_is_standard_stream(const char *path)
+{
+    return !path || strcmp(path, "-") == 0;
+}
+
+static bool leads_to(int fd, const char *path, struct stat *file)
+{
+    struct stat open_file;
+    return stat(path, file) == 0 && fstat(fd, &open_file) == 0 &&
+           gc_is_same_inode(file, &open_file);
+}
+
+bool gc_is_stdin(const char *path)
+{
+    struct stat file;
+    return gc_is_standard_stream(path) ||
+           (leads_to(STDIN_FILENO, path, &file) && !S_ISREG(file.st_mode));
+}
+
+bool gc_is_stdout(const char *path)
+{
+    struct stat file;
+    return gc_is_standard_stream(path) || leads_to(STDOUT_FILENO, path, &file);
 }
 
 void gc_widen_pipe(int fd, const struct stat *stat)

@@ -19,6 +19,15 @@ static inline bool gc_is_same_inode(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+/* Whether the path is NULL or "-", which stand for standard input or output. */
+bool gc_is_standard_stream(const char *path);
+
+/* Whether reading this path would use up standard input, as /dev/stdin on a pipe does. */
+bool gc_is_stdin(const char *path);
+
+/* Whether this path leads where standard output does. */
+bool gc_is_stdout(const char *path);
+
 /* Gives a pipe a larger buffer if the system allows: fewer, longer reads and writes. */
 void gc_widen_pipe(int fd, const struct stat *stat);
 

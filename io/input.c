@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "io/descriptor.h"
+#include "kernels/numbers.h"
 
 static gc_status fail_to_read(const struct gc_input *input)
 {
@@ -25,8 +26,7 @@ static gc_status fail_changed(const struct gc_input *input)
 
 static size_t clamp_to_end(const struct gc_input *input, size_t size)
 {
-    uint64_t left = input->size - input->position;
-    return left < size ? left : size;
+    return gc_min(input->size - input->position, size);
 }
 
 /* fread() with the manners of read(). */
@@ -183,7 +183,7 @@ static gc_status take(struct gc_input *input, int fd, const char *name, bool at_
 gc_status gc_input_open(struct gc_input *input, const char *path)
 {
     *input = (struct gc_input){0};
-    if (!path || strcmp(path, "-") == 0)
+    if (gc_is_standard_stream(path))
         return take(input, fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "standard input", false);
 
     int fd = TEMP_FAILURE_RETRY(open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC));

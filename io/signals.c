@@ -10,6 +10,8 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "kernels/numbers.h"
+
 /* One word, so that exactly one thread sees a signal together with no holder. */
 enum { SIGNAL_MASK = 0xff, ONE_HOLDER = 0x100 };
 static atomic_uint state;
@@ -52,7 +54,7 @@ gc_status gc_signals_install(void)
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART}, before;
 
     sigemptyset(&action.sa_mask);
-    for (size_t i = 0; i < sizeof ending / sizeof *ending; i++)
+    for (size_t i = 0; i < GC_COUNT(ending); i++)
         if (sigaction(ending[i], NULL, &before) != 0 ||
             (before.sa_handler == SIG_DFL && sigaction(ending[i], &action, NULL) != 0))
             return gc_fail_errno("cannot handle signal %d", ending[i]);

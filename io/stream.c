@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/numbers.h"
 #include "pinned/secret.h"
 
 void gc_source_push(struct gc_source **top, struct gc_source *layer)
@@ -28,7 +29,7 @@ gc_status gc_source_read_some(struct gc_source *source, uint8_t *buffer, size_t 
 {
     size_t peeked = gc_source_peeked(source);
 
-    *got = peeked < size ? peeked : size;
+    *got = gc_min(peeked, size);
     if (peeked == 0)
         return source->read(source, buffer, size, got);
     memcpy(buffer, source->ahead.bytes + source->ahead.start, *got);
@@ -89,7 +90,7 @@ gc_status gc_source_peek(struct gc_source *source, size_t size, const uint8_t **
         source->ahead.end += more;
     }
     *bytes = source->ahead.bytes ? source->ahead.bytes + source->ahead.start : NULL;
-    *got = gc_source_peeked(source) < size ? gc_source_peeked(source) : size;
+    *got = gc_min(gc_source_peeked(source), size);
     return status;
 }
 

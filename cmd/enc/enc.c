@@ -87,15 +87,6 @@ static gc_status read_header(const struct gc_enc *enc, struct gc_source *source,
     return status;
 }
 
-static bool writes_to_stdout(const char *path)
-{
-    struct stat out, standard;
-
-    return gc_is_standard_stream(path) ||
-           (stat(path, &out) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
-            gc_is_same_inode(&out, &standard));
-}
-
 static gc_status print_secrets(const struct gc_enc *enc, const struct gc_file *file,
                                const struct gc_enc_secrets *secrets, const struct gc_salt *salt)
 {
@@ -103,7 +94,7 @@ static gc_status print_secrets(const struct gc_enc *enc, const struct gc_file *f
 
     /* There OpenSSL puts the lines between the header and the data, which spoils both. */
     bool in_the_way = settings->print == GC_PRINT_AND_GO_ON && file->header && !settings->base64 &&
-                      writes_to_stdout(settings->session.out);
+                      gc_is_stdout(settings->session.out);
     gc_enc_print(in_the_way ? stderr : stdout, enc, secrets, salt);
     return gc_flush_stdout();
 }

@@ -6,7 +6,9 @@
 #include "cmd/enc/enc.h"
 #include "cmd/message.h"
 #include "cmd/shell_line.h"
+#include "io/descriptor.h"
 #include "io/format/armor.h"
+#include "io/text.h"
 
 enum { MARK_SIZE = 8, LOOK_AHEAD = 256 };
 enum { SALTED, BASE64, AGE, BUFSIZE, ARMOR };
@@ -122,8 +124,7 @@ static void add_password(struct gc_shell_line *line, const struct gc_password_op
     if (options->file && !gc_is_standard_stream(options->file))
         add_value(line, "-kfile", options->file);
     else if (!options->file && !options->literal && options->source &&
-             (strncmp(options->source, "file:", 5) == 0 ||
-              strncmp(options->source, "env:", 4) == 0))
+             (gc_starts_with(options->source, "file:") || gc_starts_with(options->source, "env:")))
         add_value(line, "-pass", options->source);
     else if (gc_password_is_given(options))
         gc_shell_add(line, "-k PASSWORD");

@@ -185,7 +185,7 @@ gc_status gc_destination_open(struct gc_destination *to, const char *path,
                               const struct gc_output_options *options)
 {
     *to = (struct gc_destination){.kind = GC_TO_NEW, .name = path, .fd = -1, .directory = AT_FDCWD};
-    if (!path || strcmp(path, "-") == 0) {
+    if (gc_is_standard_stream(path)) {
         to->name = "standard output";
         return inherit(to, STDOUT_FILENO, options);
     }
