@@ -61,7 +61,7 @@ struct gc_option {
 #define GC_FLAG(S, m) GC_STORE(GC_OPTION_FLAG, S, m, bool), .constant = true
 #define GC_UNFLAG(S, m) GC_STORE(GC_OPTION_FLAG, S, m, bool), .constant = false
 #define GC_MODE(S, m, value) GC_STORE(GC_OPTION_MODE, S, m, unsigned), .constant = (value)
-#define GC_CIPHER(S, m) GC_STORE(GC_OPTION_CIPHER, S, m, const struct gc_cipher *)
+#define GC_ANY_CIPHER(S, m) GC_STORE(GC_OPTION_CIPHER, S, m, const struct gc_cipher *)
 #define GC_TEXT(S, m) GC_STORE(GC_OPTION_TEXT, S, m, const char *)
 #define GC_SECRET(S, m) GC_TEXT(S, m), .secret = true
 #define GC_FILE(S, m) GC_STORE(GC_OPTION_FILE, S, m, const char *)

@@ -22,7 +22,7 @@ static gc_status refuse(void *context, const struct gc_option *option, const cha
 
 static const struct gc_option cipher_flags[] = {
     {"CIPHER", NULL, "The cipher, such as -aes-256-cbc; there is no default",
-     GC_CIPHER(settings, cipher)},
+     GC_ANY_CIPHER(settings, cipher)},
     {"list", NULL, "List the ciphers", GC_FLAG(settings, list)},
     {"ciphers", NULL, "The same as -list", GC_FLAG(settings, list)},
     {"e", NULL, "Encrypt (the default)", GC_MODE(settings, direction, GC_ENCRYPT)},
