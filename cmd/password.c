@@ -165,7 +165,7 @@ static gc_status read_line(struct gc_line *line, const struct origin *origin)
     if (!origin->path)
         return gc_line_read(line, origin->fd, origin->name);
 
-    int fd = TEMP_FAILURE_RETRY(open(origin->path, O_RDONLY | O_NOCTTY | O_CLOEXEC));
+    int fd = gc_open_to_read(origin->path);
     if (fd < 0)
         return gc_fail_errno("cannot open %s", origin->path);
     gc_status status = gc_line_read(line, fd, origin->name);

@@ -3,8 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "io/text.h"
 
 enum { PIPE_SIZE = 1 << 20 }; /* the most that Linux gives an ordinary user by default */
 
@@ -46,6 +49,25 @@ void gc_widen_pipe(int fd, const struct stat *stat)
 {
     if (S_ISFIFO(stat->st_mode) && fcntl(fd, F_GETPIPE_SZ) < PIPE_SIZE)
         fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
+}
+
+static bool names_own_descriptor(const char *path)
+{
+    if (!gc_starts_with(path, "/dev/fd/") && !gc_starts_with(path, "/proc/self/fd/"))
+        return false;
+
+    const char *digits = strstr(path, "fd/") + strlen("fd/");
+    char *end;
+    int fd = (int)strtol(digits, &end, 10);
+    return end != digits && fcntl(fd, F_GETFD) == FD_CLOEXEC; /* as all that we open have */
+}
+
+int gc_open_to_read(const char *path)
+{
+    if (!names_own_descriptor(path))
+        return TEMP_FAILURE_RETRY(open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC));
+    errno = ENOENT;
+    return -1;
 }
 
 bool gc_wait_for(int fd, short events, int cancel_fd)

@@ -33,6 +33,12 @@ void gc_widen_pipe(int fd, const struct stat *stat);
 
 /* Each of these sets errno when it fails. */
 
+/*
+ * Opens a user's path, or returns -1. To the user, /dev/fd/N is there only if we inherited it: one
+ * that we opened ourselves may be the input, and must not be read as a password or a key.
+ */
+int gc_open_to_read(const char *path);
+
 /* Waits for poll() events. Fails with ECANCELED once `cancel_fd`, unless -1, is readable. */
 bool gc_wait_for(int fd, short events, int cancel_fd);
 

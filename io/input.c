@@ -186,7 +186,7 @@ gc_status gc_input_open(struct gc_input *input, const char *path)
     if (gc_is_standard_stream(path))
         return take(input, fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "standard input", false);
 
-    int fd = TEMP_FAILURE_RETRY(open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC));
+    int fd = gc_open_to_read(path);
     if (fd < 0)
         return gc_fail_errno("Can't open \"%s\" for reading", path);
     return take(input, fd, path, true);

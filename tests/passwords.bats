@@ -106,6 +106,19 @@ encrypts() {
         gpucrypt enc -aes128 -pbkdf2 -pass fd:3 -in /dev/stdin -out sealed
 }
 
+@test "nor is it read as a password or key file through /dev/fd" {
+    gpucrypt keygen -out key >plain
+    for command in 'enc -aes128 -pass file:/dev/fd/3' 'enc -aes128 -kfile /proc/self/fd/3' \
+        'seal -R /dev/fd/3'; do
+        # shellcheck disable=SC2086
+        fails_with 'No such file' bash -c '"$@" 3<&-' - gpucrypt $command -in plain -out sealed
+        [ ! -e sealed ]
+        # shellcheck disable=SC2086
+        bash -c '"$@" 3<plain' - gpucrypt $command -in key -out sealed
+        rm sealed
+    done
+}
+
 @test "the password file is never the output" {
     echo secret >pw
     echo hello >plain
