@@ -27,10 +27,10 @@ static const struct gc_option open_flags[] = {
 
 static const struct gc_option_group groups[] = {
     {"Opening", open_flags, 0},
-    GC_PASSWORD_GROUP(struct open),
     GC_FILE_GROUPS(struct open),
     GC_RANGE_GROUP(struct open),
     GC_BATCH_GROUP(struct open),
+    GC_PASSWORD_GROUP(struct open),
     GC_RUN_GROUPS(struct open),
     {0},
 };

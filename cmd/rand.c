@@ -38,8 +38,8 @@ static const struct gc_option flags[] = {
 };
 
 static const struct gc_option_group groups[] = {
-    {"Output", gc_output_flags, offsetof(struct settings, session)},
     {"Output", flags, 0},
+    {"Files", gc_output_flags, offsetof(struct settings, session)},
     GC_RUN_GROUPS(struct settings),
     {0},
 };

@@ -29,10 +29,16 @@ static const struct gc_option seal_flags[] = {
     {0},
 };
 
+/* clang-format off */
 static const struct gc_option_group groups[] = {
-    {"Sealing", seal_flags, 0},  GC_PASSWORD_GROUP(struct seal), GC_FILE_GROUPS(struct seal),
-    GC_BATCH_GROUP(struct seal), GC_RUN_GROUPS(struct seal),     {0},
+    {"Sealing", seal_flags, 0},
+    GC_FILE_GROUPS(struct seal),
+    GC_BATCH_GROUP(struct seal),
+    GC_PASSWORD_GROUP(struct seal),
+    GC_RUN_GROUPS(struct seal),
+    {0},
 };
+/* clang-format on */
 
 static bool has_recipients(const struct seal *seal)
 {

@@ -20,14 +20,14 @@ struct settings {
 static const struct gc_option flags[] = {
     {"d", NULL, "Measure decryption", GC_FLAG(struct settings, decrypt)},
     {"bitsliced", NULL, "Measure AES without tables", GC_FLAG(struct settings, bitsliced)},
-    {"size", "N", "Bytes in each run; by default 1G on a GPU, else 16M",
+    {"size", "SIZE", "Bytes in each run (default: 1G on a GPU, else 16M)",
      GC_SIZE(struct settings, size, 128 * GC_KIB, 16 * GC_GIB)},
     {0},
 };
 
 static const struct gc_option_group groups[] = {
     {"Work", flags, 0},
-    {"Where", gc_engine_flags, offsetof(struct settings, engine)},
+    {"Speed", gc_engine_flags, offsetof(struct settings, engine)},
     {0},
 };
 
@@ -41,7 +41,6 @@ struct bench {
     struct gc_engine *engine, *cpu;
     size_t size, room;
     uint8_t *plain, *encrypted, *pageable, *pinned_in, *pinned_out;
-
     const uint8_t *wanted;
 };
 
