@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "io/format/base64.h"
-#include "io/format/base64_reader.h"
+#include "io/format/base64/reader.h"
 #include "kernels/numbers.h"
 
 #define BEGIN_LINE "-----BEGIN AGE ENCRYPTED FILE-----"

@@ -5,7 +5,7 @@
 #ifndef GC_BASE64_PROSE_H
 #define GC_BASE64_PROSE_H
 
-#include "io/format/base64_reader.h"
+#include "io/format/base64/reader.h"
 
 enum {
     GC_BASE64_LONG_RUN = 20,   /* more digits in a row than a word has letters */

@@ -1,4 +1,4 @@
-#include "io/format/base64_reader.h"
+#include "io/format/base64/reader.h"
 
 #include <stdlib.h>
 #include <string.h>

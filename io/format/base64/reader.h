@@ -21,7 +21,7 @@ struct gc_base64_reader {
     bool exhausted;  /* nothing follows the text */
     bool ended;      /* the scanner sets it after the last digit */
 
-    /* base64_reader.c's own */
+    /* reader.c's own */
     gc_status (*scan)(struct gc_base64_reader *reader);
     size_t digit_count, given, decoded;
     struct gc_outcome outcome;

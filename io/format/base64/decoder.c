@@ -1,7 +1,7 @@
 /* The tolerant scanner: everything from the first digit of the data to its end. */
 #include "io/format/base64.h"
 
-#include "io/format/base64_prose.h"
+#include "io/format/base64/prose.h"
 #include "kernels/numbers.h"
 
 struct decoder {

@@ -1,4 +1,4 @@
-#include "io/format/base64_prose.h"
+#include "io/format/base64/prose.h"
 
 #include <inttypes.h>
 #include <stdio.h>
