@@ -32,7 +32,7 @@ static gc_status fail_unknown(const char *word)
     gc_nearest_consider(&nearest, "base64");
     gc_nearest_consider_ciphers(&nearest);
 
-    bool shown = gc_nearest_is_slip(&nearest) || gc_nearest_looks_like_name(&nearest);
+    bool shown = gc_nearest_may_show(&nearest);
     return gc_fail(GC_ERR_ARGUMENT,
                    "unknown command%s%s; the nearest is %s, and `gpucrypt help` lists them",
                    shown ? " " : "", shown ? nearest.word : "", nearest.name);

@@ -85,3 +85,8 @@ bool gc_nearest_looks_like_name(const struct gc_nearest *nearest)
     return length <= 24 && islower((unsigned char)nearest->word[0]) &&
            strspn(nearest->word, "abcdefghijklmnopqrstuvwxyz0123456789-") == length;
 }
+
+bool gc_nearest_may_show(const struct gc_nearest *nearest)
+{
+    return gc_nearest_is_slip(nearest) || gc_nearest_looks_like_name(nearest);
+}

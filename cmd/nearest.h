@@ -27,4 +27,7 @@ bool gc_nearest_is_slip(const struct gc_nearest *nearest);
 /* Whether the word is short and spelt as our names are, which passwords and keys seldom are. */
 bool gc_nearest_looks_like_name(const struct gc_nearest *nearest);
 
+/* Whether either holds, so that a message may repeat the word. */
+bool gc_nearest_may_show(const struct gc_nearest *nearest);
+
 #endif

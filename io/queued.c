@@ -47,6 +47,12 @@ static void *make(void *context)
     return NULL;
 }
 
+static void stop_reading(struct loop *loop)
+{
+    gc_queue_close(&loop->empty);
+    gc_queue_close(&loop->read);
+}
+
 static void *read_chunks(void *context)
 {
     struct loop *loop = context;
@@ -55,8 +61,7 @@ static void *read_chunks(void *context)
         if (!gc_queue_push(&loop->read, slot))
             break;
     }
-    gc_queue_close(&loop->empty);
-    gc_queue_close(&loop->read);
+    stop_reading(loop);
     return NULL;
 }
 
@@ -80,12 +85,6 @@ static void *process(void *context)
     }
     gc_queue_close(&loop->begun);
     return NULL;
-}
-
-static void stop_reading(struct loop *loop)
-{
-    gc_queue_close(&loop->empty);
-    gc_queue_close(&loop->read);
 }
 
 /* After a failure it writes no more, but still waits for every chunk that is in flight. */

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <string.h>
+#include <strings.h>
 
 /* Editors on Windows start UTF-8 with it. */
 #define GC_BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -11,6 +12,11 @@
 static inline bool gc_starts_with(const char *text, const char *start)
 {
     return strncmp(text, start, strlen(start)) == 0;
+}
+
+static inline bool gc_starts_with_any_case(const char *text, const char *start)
+{
+    return strncasecmp(text, start, strlen(start)) == 0;
 }
 
 /* The size of the byte-order mark that some bytes start with, or 0. */

@@ -75,7 +75,7 @@ static gc_status fail_unknown_digest(const char *name)
     gc_nearest_begin(&nearest, name, strlen(name));
     for (size_t i = 0; i < GC_COUNT(common); i++)
         gc_nearest_consider(&nearest, common[i]);
-    bool shown = gc_nearest_is_slip(&nearest) || gc_nearest_looks_like_name(&nearest);
+    bool shown = gc_nearest_may_show(&nearest);
     return gc_fail(GC_ERR_ARGUMENT, "unknown digest in -md%s%s; the nearest is %s",
                    shown ? " " : "", shown ? nearest.word : "", nearest.name);
 }

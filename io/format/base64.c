@@ -1,8 +1,7 @@
 #include "io/format/base64.h"
 
-#include <string.h>
-
 #include <openssl/evp.h>
+#include <string.h>
 
 #include "kernels/numbers.h"
 #include "pinned/secret.h"

@@ -109,8 +109,8 @@ gc_status gc_age_multiply_base(uint8_t product[GC_AGE_KEY_SIZE],
 
 gc_status gc_age_check_point(const uint8_t point[GC_AGE_KEY_SIZE])
 {
-    static const uint8_t
-        scalar[GC_AGE_KEY_SIZE]; /* any will do: clamping makes it a multiple of 8 */
+    /* Any will do: clamping makes it a multiple of 8. */
+    static const uint8_t scalar[GC_AGE_KEY_SIZE];
     uint8_t product[GC_AGE_KEY_SIZE];
     return gc_age_multiply(product, scalar, point);
 }

@@ -2,7 +2,6 @@
 
 #include <openssl/evp.h>
 #include <string.h>
-#include <strings.h>
 
 #include "io/format/age/ssh.h"
 #include "io/text.h"
@@ -103,8 +102,7 @@ char *gc_age_text_next(struct gc_age_text *text)
 
 bool gc_age_is_native_recipient(const char *entry)
 {
-    return strncasecmp(entry, GC_AGE_RECIPIENT_PREFIX "1", strlen(GC_AGE_RECIPIENT_PREFIX "1")) ==
-           0;
+    return gc_starts_with_any_case(entry, GC_AGE_RECIPIENT_PREFIX "1");
 }
 
 bool gc_age_holds_identity(const char *text)
@@ -176,7 +174,7 @@ gc_status gc_age_parse_identity(struct gc_age_key **key, char *entry,
     gc_status status = check_refusals(refused_identities, entry);
     if (status != GC_OK)
         return status;
-    if (strncasecmp(entry, GC_AGE_IDENTITY_PREFIX, strlen(GC_AGE_IDENTITY_PREFIX)) == 0)
+    if (gc_starts_with_any_case(entry, GC_AGE_IDENTITY_PREFIX))
         return parse_native(key, entry, GC_AGE_IDENTITY);
     if (!gc_starts_with(entry, GC_PEM_BEGIN))
         return gc_fail(GC_ERR_FORMAT,

@@ -1,9 +1,8 @@
 #include "io/format/base64/reader.h"
 
+#include <openssl/evp.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include <openssl/evp.h>
 
 #include "io/text.h"
 #include "kernels/numbers.h"
