@@ -1,12 +1,15 @@
 #include "kernels/engine/balance.h"
 
-/* The one figure that cannot be measured without paying it: starting a driver, and stopping it. */
-static const double wake_time = 0.3;
+/* These two cannot be measured without paying them: starting a driver, and leaving it at exit. */
+static const double wake_time = 0.2, leave_time = 0.15;
 
 static const double least_evidence = 0.01;
 static const double stint_time = 0.004;
-static const double copies_for_gpu = 3; /* into pinned memory, out of it, and the driver's share */
 static const double slower_side_share = 1.0 / 32;
+
+/* Staging goes into pinned memory and out of it, each three times as slow as a copy to the cache.
+ */
+static const double copies_for_gpu = 6;
 
 void gc_balance_record(struct gc_balance *balance, enum gc_side side, uint64_t size, double start,
                        double end)
@@ -35,7 +38,7 @@ bool gc_balance_gpu_pays(const struct gc_balance *balance, double now)
     double share_in_cipher = balance->busy[GC_SIDE_CPU] / (elapsed * balance->threads);
     double gain =
         share_in_cipher * (1 - copies_for_gpu * balance->copy_cost / balance->cost[GC_SIDE_CPU]);
-    return gain > 0.25 && (remaining - wake_time) * gain > wake_time;
+    return gain > 0.25 && (remaining - wake_time) * gain > leave_time;
 }
 
 uint64_t gc_balance_stint(const struct gc_balance *balance)
