@@ -7,8 +7,7 @@ static const double least_evidence = 0.01;
 static const double stint_time = 0.004;
 static const double slower_side_share = 1.0 / 32;
 
-/* Staging goes into pinned memory and out of it, each three times as slow as a copy to the cache.
- */
+/* Into pinned memory and out of it, each three times as slow as a copy to the cache. */
 static const double copies_for_gpu = 6;
 
 void gc_balance_record(struct gc_balance *balance, enum gc_side side, uint64_t size, double start,
