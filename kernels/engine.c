@@ -112,7 +112,7 @@ gc_status gc_engine_admit(struct gc_engine *engine, const struct gc_cipher *ciph
         return gc_fail(GC_ERR_UNSUPPORTED,
                        "the %s back end has no kernel for %s, which runs only on the CPU", backend,
                        cipher->mode == GC_MODE_NONE ? "a plain copy" : cipher->name);
-    if (gc_kernel_for(cipher, direction) == GC_KERNEL_COUNT)
+    if (gc_kernel_for(cipher, direction) == GC_NO_KERNEL)
         return gc_fail(GC_ERR_UNSUPPORTED,
                        "the %s back end cannot run %s %s: each block waits for the one before, so "
                        "it runs only on the CPU",

@@ -43,16 +43,16 @@ enum gc_kernel gc_kernel_for(const struct gc_cipher *cipher, enum gc_direction d
     case GC_MODE_ECB:
         return encrypt ? GC_KERNEL_ECB_ENCRYPT : GC_KERNEL_ECB_DECRYPT;
     case GC_MODE_CBC:
-        return encrypt ? GC_KERNEL_COUNT : GC_KERNEL_CBC_DECRYPT;
+        return encrypt ? GC_NO_KERNEL : GC_KERNEL_CBC_DECRYPT;
     case GC_MODE_CFB:
-        return encrypt ? GC_KERNEL_COUNT : GC_KERNEL_CFB_DECRYPT;
+        return encrypt ? GC_NO_KERNEL : GC_KERNEL_CFB_DECRYPT;
     case GC_MODE_CTR:
     case GC_MODE_CHACHA:
-        return GC_KERNEL_COUNTER;
+        return GC_NO_KERNELER;
     case GC_MODE_SEALED:
         return encrypt ? GC_KERNEL_SEAL : GC_KERNEL_OPEN;
     default:
-        return GC_KERNEL_COUNT;
+        return GC_NO_KERNEL;
     }
 }
 

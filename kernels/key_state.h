@@ -37,7 +37,9 @@ struct gc_key {
     struct gc_key_copy *copies;
 };
 
-/* GC_KERNEL_COUNT if we have no kernel for it. */
+#define GC_NO_KERNEL GC_KERNEL_COUNT
+
+/* GC_NO_KERNEL if only the CPU can run it. */
 enum gc_kernel gc_kernel_for(const struct gc_cipher *cipher, enum gc_direction direction);
 
 /* Expands the key on the first call, so one that only libcrypto uses never is. */

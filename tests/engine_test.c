@@ -42,7 +42,7 @@ static bool suits(const struct test_engine *on, const struct gc_cipher *cipher,
                   enum gc_direction direction)
 {
     if (on->gpu)
-        return gc_kernel_for(cipher, direction) != GC_KERNEL_COUNT &&
+        return gc_kernel_for(cipher, direction) != GC_NO_KERNEL &&
                (!on->lesser || cipher->primitive->uses_tables);
     return !on->lesser || !cipher->evp;
 }

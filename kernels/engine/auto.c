@@ -170,7 +170,7 @@ static gc_status run_part(struct gc_auto *chooser, struct gc_job *job)
 
 gc_status gc_auto_run(struct gc_auto *chooser, struct gc_job *job)
 {
-    if (job->key->kernel == GC_KERNEL_COUNT || job->in_size < LEAST_GPU_JOB)
+    if (job->key->kernel == GC_NO_KERNEL || job->in_size < LEAST_GPU_JOB)
         return chooser->cpu->backend->run(chooser->cpu, job);
 
     gc_status status = GC_OK;
