@@ -8,16 +8,15 @@
 
 #include "kernels/status.h"
 
-#define GC_OPENCL_FUNCTIONS(X)                                                                    \
-    X(BuildProgram)                                                                               \
-    X(CreateBuffer)                                                                               \
-    X(CreateCommandQueue)                                                                         \
-    X(CreateContext) X(CreateKernel) X(CreateProgramWithBinary) X(CreateProgramWithSource)        \
-        X(EnqueueFillBuffer) X(EnqueueMapBuffer) X(EnqueueNDRangeKernel) X(EnqueueReadBuffer)     \
-            X(EnqueueUnmapMemObject) X(EnqueueWriteBuffer) X(Finish) X(Flush) X(GetDeviceIDs)     \
-                X(GetDeviceInfo) X(GetPlatformIDs) X(GetProgramBuildInfo) X(GetProgramInfo)       \
-                    X(ReleaseCommandQueue) X(ReleaseContext) X(ReleaseKernel) X(ReleaseMemObject) \
-                        X(ReleaseProgram) X(SetKernelArg)
+/* clang-format off */
+#define GC_OPENCL_FUNCTIONS(X) \
+    X(BuildProgram) X(CreateBuffer) X(CreateCommandQueue) X(CreateContext) X(CreateKernel) \
+    X(CreateProgramWithBinary) X(CreateProgramWithSource) X(EnqueueFillBuffer) \
+    X(EnqueueMapBuffer) X(EnqueueNDRangeKernel) X(EnqueueReadBuffer) X(EnqueueUnmapMemObject) \
+    X(EnqueueWriteBuffer) X(Finish) X(Flush) X(GetDeviceIDs) X(GetDeviceInfo) X(GetPlatformIDs) \
+    X(GetProgramBuildInfo) X(GetProgramInfo) X(ReleaseCommandQueue) X(ReleaseContext) \
+    X(ReleaseKernel) X(ReleaseMemObject) X(ReleaseProgram) X(SetKernelArg)
+/* clang-format on */
 
 /* gc_cl.Finish() is clFinish(), once gc_opencl_load() has succeeded. */
 extern struct gc_opencl_api {
