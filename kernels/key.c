@@ -48,7 +48,7 @@ enum gc_kernel gc_kernel_for(const struct gc_cipher *cipher, enum gc_direction d
         return encrypt ? GC_NO_KERNEL : GC_KERNEL_CFB_DECRYPT;
     case GC_MODE_CTR:
     case GC_MODE_CHACHA:
-        return GC_NO_KERNELER;
+        return GC_KERNEL_COUNTER;
     case GC_MODE_SEALED:
         return encrypt ? GC_KERNEL_SEAL : GC_KERNEL_OPEN;
     default:
