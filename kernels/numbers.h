@@ -8,7 +8,7 @@
 #define GC_MIB ((uint64_t)1 << 20)
 #define GC_GIB ((uint64_t)1 << 30)
 
-#define GC_COUNT(array) (sizeof(array) / sizeof *(array))
+#define GC_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 static inline uint64_t gc_min(uint64_t a, uint64_t b)
 {
