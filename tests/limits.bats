@@ -15,10 +15,9 @@ limited() {
         holds cipher
         SUCCEEDED=$((SUCCEEDED + 1))
     else
-        # Below some limit, the dynamic loader gives up before the program begins.
-        [[ $status:$output == @(1:*gpucrypt:*|127:*'error while loading'*|127:*'cannot allocate TLS'*) ]]
+        [[ $status:$output == 1:*gpucrypt:* ]]
         holds old
-        REFUSED=$((REFUSED + (status == 1)))
+        REFUSED=$((REFUSED + 1))
     fi
 }
 
@@ -39,7 +38,13 @@ climb() {
 @test "ulimit -v" {
     needs_no_sanitizer "the sanitizers reserve terabytes"
     if [ "$BACKEND" = cpu ]; then
-        read -ra sizes <<<"$(seq -s ' ' $((6 << 20)) $((2 << 20)) $((40 << 20))) $((256 << 20))"
+        # Below some limit, the kernel or the loader gives up before the program begins.
+        least=$((6 << 20))
+        until prlimit --as=$((least - (256 << 10))) gpucrypt version >/dev/null; do
+            least=$((least + (512 << 10)))
+            ((least < 128 << 20))
+        done 2>/dev/null
+        read -ra sizes <<<"$(seq -s ' ' $least $((2 << 20)) $((least + (32 << 20)))) $((256 << 20))"
     else
         sizes=($((64 << 20)) $((1 << 30)) $((8 << 30)) $((1 << 42)))
     fi
