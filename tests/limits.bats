@@ -15,9 +15,10 @@ limited() {
         holds cipher
         SUCCEEDED=$((SUCCEEDED + 1))
     else
-        [[ $status:$output == 1:*gpucrypt:* ]]
+        # Short of descriptors, the dynamic loader gives up before the program begins.
+        [[ $status:$output == @(1:*gpucrypt:*|127:*'error while loading'*) ]]
         holds old
-        REFUSED=$((REFUSED + 1))
+        REFUSED=$((REFUSED + (status == 1)))
     fi
 }
 
