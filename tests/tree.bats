@@ -378,6 +378,7 @@ attributes() {
 }
 
 @test "whichever system call fails, exit 0 means a whole tree, and no file is ever partial" {
+    needs_no_sanitizer "the sanitizers end the run when one of their own calls fails"
     needs_tracing
     files t/d/f t/d/g t/h
     echo t/d/ >list
