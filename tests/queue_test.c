@@ -57,9 +57,12 @@ static void a_push_and_a_pop_do_not_wait_for_each_other(void)
     CHECK(gc_queue_push(&queue, items[1]));
     pthread_mutex_unlock(&queue.pop.lock);
 
-    pthread_mutex_lock(&queue.push.lock);
-    CHECK(gc_queue_pop(&queue) == items[0]);
-    pthread_mutex_unlock(&queue.push.lock);
+    static struct gc_queue other; /* on the same locks, the reverse order would alarm TSan */
+    gc_queue_init(&other, 4);
+    CHECK(gc_queue_push(&other, items[0]));
+    pthread_mutex_lock(&other.push.lock);
+    CHECK(gc_queue_pop(&other) == items[0]);
+    pthread_mutex_unlock(&other.push.lock);
 }
 
 static void *push_one(void *item)
