@@ -54,6 +54,8 @@ share/doc/gpucrypt/LICENSE
 share/doc/gpucrypt/examples/CMakeLists.txt
 share/doc/gpucrypt/examples/ctr.c
 share/doc/gpucrypt/examples/tensor.py
+share/doc/gpucrypt/speed.svg
+share/doc/gpucrypt/speed.tsv
 share/fish/vendor_completions.d/gpucrypt.fish
 share/man/man1/gpucrypt.1
 share/zsh/site-functions/_gpucrypt
