@@ -1,5 +1,5 @@
 # Every NAME_test.c is a program of its own. libgcrypt and nettle are the independent references.
-find_library(GCRYPT_LIBRARY NAMES gcrypt libgcrypt.so.20 REQUIRED)
+find_library(GCRYPT_LIBRARY gcrypt REQUIRED)
 find_library(NETTLE_LIBRARY nettle REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.c)
