@@ -7,6 +7,8 @@ install_and_make_files() {
     export HOME=$PWD XDG_CONFIG_HOME=$PWD XDG_DATA_HOME=$PWD/prefix/share TERM=xterm
     touch 'my notes' plain.txt
     mkdir plays
+    # Where this folder is missing, fish fills it from a process that outlives the test.
+    mkdir -p {"$XDG_DATA_HOME","$XDG_CACHE_HOME"}/fish/generated_completions
 }
 
 # press_tab SHELL LINE: prints the line as the shell leaves it after one Tab.
