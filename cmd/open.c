@@ -1,6 +1,5 @@
 /* gpucrypt open: verifies and decrypts an age file. */
 #include <string.h>
-#include <unistd.h>
 
 #include "cmd/batch.h"
 #include "cmd/command.h"
@@ -84,7 +83,7 @@ static gc_status open_by_identity(struct gc_session *session, struct gc_file *fi
 
 static gc_status refuse_other_format(const struct open *open, struct gc_input *input)
 {
-    const char *path = input->fd == STDIN_FILENO ? NULL : input->name;
+    const char *path = open->session.batch.directory ? input->name : open->session.in;
     struct gc_shell_line line = {0};
     struct gc_format format;
 

@@ -314,6 +314,8 @@ chunks() {
     fails_with 'gpucrypt open' gpucrypt enc -d -a -aes-256-cbc -pbkdf2 -k a -in armored
     openssl enc -aes-256-cbc -pbkdf2 -k a -in plain -out salted
     fails_with 'gpucrypt enc -d -CIPHER -in salted' gpucrypt open -in salted
+    fails_with 'gpucrypt enc -d -CIPHER -out' gpucrypt open <salted
+    fails_with 'gpucrypt enc -d -CIPHER -in salted' gpucrypt open -outdir o -suffix ed salted
     base64 salted >text
     fails_with 'gpucrypt enc -d -a -CIPHER -in text' gpucrypt open -in text
     fails_with 'plain: not an age file' gpucrypt open -in plain
