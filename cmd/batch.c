@@ -1,6 +1,5 @@
 #include "cmd/batch.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -136,9 +135,7 @@ static void report_skipped(void *context, const char *path, const char *reason)
 
 static bool is_hopeless(gc_status status)
 {
-    if (status == GC_ERR_SYSTEM)
-        return gc_failure_is(ENOSPC) || gc_failure_is(EDQUOT) || gc_failure_is(EROFS);
-    return status == GC_ERR_DEVICE || status == GC_ERR_UNAVAILABLE;
+    return status == GC_ERR_NO_SPACE || status == GC_ERR_DEVICE || status == GC_ERR_UNAVAILABLE;
 }
 
 static bool lacks_password(struct gc_session *session)

@@ -90,7 +90,7 @@ static int advise(const struct gc_mapping *mapping, uint64_t offset, size_t size
 static gc_status fail_lost(const struct gc_mapping *mapping)
 {
     if (mapping->writable)
-        return gc_fail(GC_ERR_SYSTEM, "%s: cannot write: the disk is full or failing",
+        return gc_fail(GC_ERR_NO_SPACE, "%s: cannot write: the disk is full or failing",
                        mapping->name);
     return gc_fail(GC_ERR_SYSTEM, "%s: cannot read: the file has shrunk, or the disk is failing",
                    mapping->name);

@@ -50,15 +50,6 @@ const char *gc_failure(void)
     return failure;
 }
 
-bool gc_failure_is(int error)
-{
-    char buffer[128];
-    const char *cause = strrchr(failure, ':');
-
-    return cause && cause[1] == ' ' &&
-           strcmp(cause + 2, strerror_r(error, buffer, sizeof buffer)) == 0;
-}
-
 void gc_outcome_save(struct gc_outcome *outcome, gc_status status)
 {
     outcome->status = status;

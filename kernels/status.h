@@ -5,6 +5,7 @@
 #ifndef GC_STATUS_H
 #define GC_STATUS_H
 
+#include <errno.h>
 #include <stdbool.h>
 
 typedef enum {
@@ -14,7 +15,8 @@ typedef enum {
     GC_ERR_UNAVAILABLE, /* no such driver or device here */
     GC_ERR_DEVICE,      /* a device failed */
     GC_ERR_MEMORY,
-    GC_ERR_SYSTEM, /* a system call failed */
+    GC_ERR_SYSTEM,   /* a system call failed */
+    GC_ERR_NO_SPACE, /* ... because the file system is full, over quota or read-only */
     GC_ERR_LIBCRYPTO,
     GC_ERR_FORMAT,  /* damaged or foreign input */
     GC_ERR_LENGTH,  /* not a whole number of blocks */
@@ -28,9 +30,14 @@ typedef enum {
 
 /* Each sets this thread's text and yields a status: `return gc_fail(GC_ERR_FORMAT, "...");` */
 #define gc_fail(status, ...) (gc_explain(__VA_ARGS__), (status))
-#define gc_fail_errno(...) (gc_explain_errno(__VA_ARGS__), GC_ERR_SYSTEM)
+#define gc_fail_errno(...) (gc_explain_errno(__VA_ARGS__), gc_status_of_errno())
 #define gc_fail_libcrypto(...) (gc_explain_libcrypto(__VA_ARGS__), GC_ERR_LIBCRYPTO)
 #define gc_fail_memory() gc_fail(GC_ERR_MEMORY, "out of memory")
+
+static inline gc_status gc_status_of_errno(void)
+{
+    return errno == ENOSPC || errno == EDQUOT || errno == EROFS ? GC_ERR_NO_SPACE : GC_ERR_SYSTEM;
+}
 
 /* An argument may be gc_failure() itself, to put context around an earlier text. Keeps errno. */
 void gc_explain(const char *format, ...) GC_PRINTF(1);
@@ -40,9 +47,6 @@ void gc_explain_libcrypto(const char *format, ...) GC_PRINTF(1);
 
 /* The text of this thread's last failure: one line, but for what a file name may bring in. */
 const char *gc_failure(void);
-
-/* Whether that failure had this errno, be it on another thread. */
-bool gc_failure_is(int error);
 
 enum { GC_FAILURE_SIZE = 4608 }; /* a path and a sentence */
 
