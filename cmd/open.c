@@ -1,7 +1,6 @@
 /* gpucrypt open: verifies and decrypts an age file. */
 #include <string.h>
 
-#include "cmd/batch.h"
 #include "cmd/command.h"
 #include "cmd/identify.h"
 #include "cmd/key_files.h"
@@ -145,7 +144,7 @@ static gc_status run(void *settings, const struct gc_arguments *arguments)
                         options->length.given))
         return gc_fail(GC_ERR_ARGUMENT, "-check verifies the whole file and writes nothing, so it "
                                         "takes no -out, -outdir, -offset or -length");
-    gc_status status = gc_batch_configure(&session, arguments);
+    gc_status status = gc_session_take_paths(&session, arguments);
     if (status == GC_OK)
         status = gc_cipher_sealed(&session.cipher);
     if (status == GC_OK)

@@ -2,7 +2,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/batch.h"
 #include "cmd/command.h"
 #include "cmd/key_files.h"
 #include "cmd/message.h"
@@ -118,7 +117,7 @@ static gc_status run(void *settings, const struct gc_arguments *arguments)
 
     if (has_recipients(seal) && gc_password_is_given(&seal->session.password))
         return gc_fail(GC_ERR_ARGUMENT, "a file is sealed to recipients or a passphrase, not both");
-    gc_status status = gc_batch_configure(&session, arguments);
+    gc_status status = gc_session_take_paths(&session, arguments);
     if (status == GC_OK)
         status = gc_cipher_sealed(&session.cipher);
     if (status == GC_OK)

@@ -55,19 +55,23 @@ struct gc_session {
     const char *text_flags; /* if set, the output is not for a terminal, and these help: "-a" */
     const char *suffix;     /* the default for encrypted files, when a run names them itself */
     const char *batch_note; /* if set, said once by a run that encrypts many files */
-    struct gc_words paths;  /* gc_batch_configure() sets these */
+    struct gc_words paths;  /* gc_session_take_paths() sets these */
 
     struct gc_engine *engine;
     struct gc_progress progress;
     struct gc_guarded_file *guarded;
     size_t guarded_count;
 
-    /* session.c's own */
+    /* cmd/session's own */
     struct gc_range range;
     pthread_mutex_t lock;
     char *password;
     struct gc_outcome password_outcome;
 };
+
+/* For a command with GC_BATCH_GROUP: checks those flags against the others and the operands. */
+GC_CHECKED gc_status gc_session_take_paths(struct gc_session *session,
+                                           const struct gc_arguments *arguments);
 
 /* Does the whole run and releases all that it took. The process must leave by _exit() next. */
 GC_CHECKED gc_status gc_session_run(struct gc_session *session);
@@ -86,20 +90,5 @@ GC_CHECKED gc_status gc_session_guard(struct gc_session *session, const char *pa
  */
 GC_CHECKED gc_status gc_session_password(struct gc_session *session, const struct gc_prompt *prompt,
                                          const char **password);
-
-/*
- * The steps for one file, which may run for many at once. The input is opened before the first;
- * the output, unless the session discards, before the second. The last two hand `status` on.
- */
-GC_CHECKED gc_status gc_file_prepare(struct gc_session *session, struct gc_file *file);
-GC_CHECKED gc_status gc_file_write(struct gc_session *session, struct gc_file *file);
-GC_CHECKED gc_status gc_file_commit(struct gc_session *session, struct gc_file *file);
-GC_CHECKED gc_status gc_file_advise(struct gc_session *session, struct gc_file *file,
-                                    gc_status status);
-GC_CHECKED gc_status gc_file_release(struct gc_file *file, gc_status status);
-
-/* The lines of -v. `pipeline` may be NULL. */
-void gc_session_report(struct gc_session *session, const char *pipeline, uint64_t bytes_read,
-                       uint64_t bytes_written);
 
 #endif

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/batch.h"
 #include "cmd/command.h"
 #include "cmd/message.h"
 #include "io/descriptor.h"
@@ -284,7 +283,7 @@ static gc_status run(void *context, const struct gc_arguments *arguments)
         .text_flags = text_flags(settings),
         .suffix = ".enc",
     };
-    status = gc_batch_configure(&session, arguments);
+    status = gc_session_take_paths(&session, arguments);
     if (status == GC_OK)
         status = gc_enc_configure(&enc);
     if (status == GC_OK && settings->session.batch.directory)

@@ -1,10 +1,10 @@
-#include "cmd/batch.h"
-
+/* -outdir: the steps for one file, run for many at once. */
 #include <inttypes.h>
 #include <string.h>
 #include <sys/resource.h>
 
 #include "cmd/message.h"
+#include "cmd/session/steps.h"
 #include "io/signals.h"
 #include "io/tree/list.h"
 #include "io/tree/tree.h"
@@ -24,49 +24,6 @@ struct batch {
     atomic_uint hopeless; /* failures since the last success that were no fault of the file */
     atomic_bool stopped;
 };
-
-/* The flags */
-
-static const char *flag_for_one_file(const struct gc_session_options *options)
-{
-    if (options->in || options->out)
-        return options->in ? "-in" : "-out";
-    if (options->offset.given)
-        return "-offset";
-    return options->length.given ? "-length" : NULL;
-}
-
-static const char *flag_for_many_files(const struct gc_batch_options *options)
-{
-    if (options->list || options->null_list)
-        return options->list ? "-files-from" : "-null-list";
-    if (options->suffix)
-        return "-suffix";
-    return options->skip_existing ? "-skip-existing" : NULL;
-}
-
-gc_status gc_batch_configure(struct gc_session *session, const struct gc_arguments *arguments)
-{
-    const struct gc_batch_options *options = &session->options->batch;
-    const char *flag;
-
-    if (!options->directory) {
-        flag = flag_for_many_files(options);
-        return flag ? gc_fail(GC_ERR_ARGUMENT, "%s needs -outdir", flag)
-                    : gc_arguments_refuse_operands(
-                          arguments, "; name files with -in and -out, or give -outdir");
-    }
-    if ((flag = flag_for_one_file(session->options)))
-        return gc_fail(GC_ERR_ARGUMENT, "%s does not go with -outdir", flag);
-    if (options->null_list && !options->list)
-        return gc_fail(GC_ERR_ARGUMENT, "-null-list needs -files-from");
-    if (arguments->operands.count == 0 && !options->list)
-        return gc_fail(GC_ERR_ARGUMENT, "-outdir needs a PATH to read, or -files-from");
-    if (options->suffix && (strchr(options->suffix, '/') || strlen(options->suffix) >= NAME_MAX))
-        return gc_fail(GC_ERR_ARGUMENT, "-suffix must have no slash, and fit in a file name");
-    session->paths = arguments->operands;
-    return GC_OK;
-}
 
 /* One file */
 
@@ -277,12 +234,14 @@ static gc_status run_with_list(struct gc_session *session, struct gc_input *list
     return status;
 }
 
-gc_status gc_batch_run(struct gc_session *session)
+gc_status gc_session_run_batch(struct gc_session *session)
 {
     const char *path = session->options->batch.list;
     struct gc_input list = {0};
-    gc_status status = path ? gc_input_open(&list, path) : GC_OK;
 
+    gc_status status = gc_session_begin(session);
+    if (status == GC_OK && path)
+        status = gc_input_open(&list, path);
     if (status == GC_OK && path)
         status = gc_session_guard(session, path, "the list of files");
     if (status == GC_OK)
