@@ -51,6 +51,13 @@ void gc_widen_pipe(int fd, const struct stat *stat)
         fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
 }
 
+bool gc_is_refusal(int error)
+{
+    /* EINVAL is an owner that this user namespace cannot name. */
+    return error == EPERM || error == EACCES || error == EROFS || error == EINVAL ||
+           error == EOPNOTSUPP || error == ENOSYS;
+}
+
 static bool names_own_descriptor(const char *path)
 {
     if (!gc_starts_with(path, "/dev/fd/") && !gc_starts_with(path, "/proc/self/fd/"))

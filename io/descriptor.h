@@ -31,6 +31,9 @@ bool gc_is_stdout(const char *path);
 /* Gives a pipe a larger buffer if the system allows: fewer, longer reads and writes. */
 void gc_widen_pipe(int fd, const struct stat *stat);
 
+/* Whether an errno says that we or the file system may not do a thing, and not that it broke. */
+bool gc_is_refusal(int error);
+
 /* Each of these sets errno when it fails. */
 
 /*

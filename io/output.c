@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "io/descriptor.h"
-#include "io/output/attributes.h"
 #include "io/output/staging.h"
 
 enum { WRITE_BACK_STEP = 8 << 20 };

@@ -88,4 +88,8 @@ GC_CHECKED gc_status gc_output_commit(struct gc_output *output);
 /* Discards whatever was not committed. */
 void gc_output_release(struct gc_output *output);
 
+/* The failures, with the text of errno, of opening an output and of writing it. */
+#define gc_fail_to_create(name) gc_fail_errno("Can't open \"%s\" for writing", name)
+#define gc_fail_to_write(name) gc_fail_errno("cannot write %s", name)
+
 #endif

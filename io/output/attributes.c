@@ -14,13 +14,6 @@ struct buffers {
     char wanted[XATTR_SIZE_MAX], present[XATTR_SIZE_MAX];
 };
 
-bool gc_is_refusal(int error)
-{
-    /* EINVAL is an owner that this user namespace cannot name. */
-    return error == EPERM || error == EACCES || error == EROFS || error == EINVAL ||
-           error == EOPNOTSUPP || error == ENOSYS;
-}
-
 /* These vouch for the old bytes, and a write would not keep them either. */
 static bool describes_contents(const char *name)
 {

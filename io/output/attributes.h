@@ -8,7 +8,4 @@
 /* Gives `to` the owner, group, mode, ACL and other extended attributes of `from`. */
 bool gc_attributes_copy(int to, int from, const struct stat *from_stat);
 
-/* Whether an errno says that we or the file system may not do a thing, and not that it broke. */
-bool gc_is_refusal(int error);
-
 #endif

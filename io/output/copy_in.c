@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "io/descriptor.h"
-#include "io/output/attributes.h"
 #include "pinned/secret.h"
 
 enum { BUFFER_SIZE = 256 * 1024 };

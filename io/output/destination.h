@@ -32,8 +32,4 @@ GC_CHECKED gc_status gc_destination_open_entry(struct gc_destination *to, int di
 
 void gc_destination_close(struct gc_destination *to);
 
-/* The failures, with the text of errno, of opening an output and of writing it. */
-#define gc_fail_to_create(name) gc_fail_errno("Can't open \"%s\" for writing", name)
-#define gc_fail_to_write(name) gc_fail_errno("cannot write %s", name)
-
 #endif

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "io/descriptor.h"
 #include "io/output/attributes.h"
 #include "io/output/copy_in.h"
 

@@ -3,7 +3,7 @@
 #define GC_OUTPUT_STAGING_H
 
 #include "io/output/destination.h"
-#include "io/output/temporary.h"
+#include "io/temporary.h"
 
 struct gc_staging {
     struct gc_destination to;

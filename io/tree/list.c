@@ -1,10 +1,10 @@
 #include "io/tree/list.h"
 
-#include "io/text.h"
-
 #include <inttypes.h>
 #include <limits.h>
 #include <string.h>
+
+#include "io/text.h"
 
 struct list {
     const char *name;

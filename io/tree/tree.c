@@ -6,8 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io/output/attributes.h"
-#include "io/output/destination.h"
+#include "io/descriptor.h"
 
 const char *gc_separator_after(const char *directory)
 {

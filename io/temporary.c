@@ -1,4 +1,4 @@
-#include "io/output/temporary.h"
+#include "io/temporary.h"
 
 #include <errno.h>
 #include <fcntl.h>

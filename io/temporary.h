@@ -2,8 +2,8 @@
  * A file that vanishes unless it is given a name. It has none at all (O_TMPFILE) or, where the
  * system cannot do that, a hidden one that a signal removes. What fails here sets errno.
  */
-#ifndef GC_OUTPUT_TEMPORARY_H
-#define GC_OUTPUT_TEMPORARY_H
+#ifndef GC_TEMPORARY_H
+#define GC_TEMPORARY_H
 
 #include <stdbool.h>
 #include <sys/types.h>
