@@ -1,19 +1,11 @@
 #include "cmd/flags.h"
 
-static const char *const backend_names[] = {
-    [GC_CHOOSE_AUTO] = "auto",
-    [GC_CHOOSE_CPU] = "cpu",
-    [GC_CHOOSE_CUDA] = "cuda",
-    [GC_CHOOSE_OPENCL] = "opencl",
-    NULL,
-};
-
 typedef struct gc_batch_options batch;
 typedef struct gc_engine_options engine;
 typedef struct gc_session_options session;
 
 const struct gc_option gc_engine_flags[] = {
-    {"backend", "NAME", "What runs the cipher", GC_CHOICE(engine, backend, backend_names)},
+    {"backend", "NAME", "What runs the cipher", GC_CHOICE(engine, backend, gc_backend_names)},
     {"device", "N", "Which device, as `gpucrypt devices` numbers them",
      GC_NUMBER(engine, device, 0, 1023)},
     {"threads", "N", "Use N threads (default: one for each core)",
@@ -23,7 +15,7 @@ const struct gc_option gc_engine_flags[] = {
 
 struct gc_engine_config gc_engine_options_config(const struct gc_engine_options *options)
 {
-    return (struct gc_engine_config){.backend = backend_names[options->backend],
+    return (struct gc_engine_config){.backend = gc_backend_names[options->backend],
                                      .device = options->device.value,
                                      .threads = options->threads.value};
 }

@@ -5,7 +5,8 @@
 #include "cmd/password.h"
 #include "cmd/progress.h"
 
-enum gc_backend_choice { GC_CHOOSE_AUTO, GC_CHOOSE_CPU, GC_CHOOSE_CUDA, GC_CHOOSE_OPENCL };
+/* An index of gc_backend_names, of which these are the first. */
+enum gc_backend_choice { GC_CHOOSE_AUTO, GC_CHOOSE_CPU };
 
 struct gc_engine_options {
     enum gc_backend_choice backend;

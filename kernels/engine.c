@@ -32,7 +32,7 @@ static gc_status open_named(struct gc_engine *engine, const struct gc_engine_con
 {
     const struct gc_backend *backend = find_backend(config->backend);
     if (!backend)
-        return gc_fail(GC_ERR_ARGUMENT, "unknown back end; there are auto, cpu, cuda and opencl");
+        return gc_fail(GC_ERR_ARGUMENT, "unknown back end; `gpucrypt devices` lists them");
 
     struct gc_census census;
     gc_status status = backend->count(&census);

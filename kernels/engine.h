@@ -11,9 +11,12 @@
 
 enum { GC_MAX_THREADS = 1024 };
 
+/* "auto", "cpu", those of the GPUs, and NULL. */
+extern const char *const gc_backend_names[];
+
 /* Zeroed, it asks for the defaults. */
 struct gc_engine_config {
-    const char *backend; /* "cpu", "cuda", "opencl"; NULL or "auto" for whatever is fastest */
+    const char *backend; /* one of those; NULL or "auto" for whatever is fastest */
     unsigned device;     /* among the back end's, as gc_engine_survey() numbers them */
     unsigned threads;    /* 0: one for each core that the process may use */
 

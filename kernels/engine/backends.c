@@ -1,4 +1,4 @@
-/* The table has a file to itself, so that a test can link its own in place of it. */
+/* The tables have a file to themselves, so that a test can link its own in their place. */
 #include "kernels/backend.h"
 
 #ifndef GC_HAVE_CUDA
@@ -20,3 +20,4 @@ const struct gc_backend gc_opencl_backend = {.name = "opencl", .count = count_no
 #endif
 
 const struct gc_backend *const gc_gpu_backends[] = {&gc_cuda_backend, &gc_opencl_backend, NULL};
+const char *const gc_backend_names[] = {"auto", "cpu", "cuda", "opencl", NULL};

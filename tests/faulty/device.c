@@ -103,3 +103,4 @@ static const struct gc_backend backend = {
     .name = "cuda", .count = count, .open = open_device, .close = close_device, .run = run};
 
 const struct gc_backend *const gc_gpu_backends[] = {&backend, NULL};
+const char *const gc_backend_names[] = {"auto", "cpu", "cuda", NULL};
