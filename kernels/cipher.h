@@ -6,12 +6,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "kernels/modes/sealed.h"
 #include "kernels/status.h"
 
 enum { GC_MAX_KEY_SIZE = 64, GC_MAX_IV_SIZE = 16, GC_CIPHER_NAME_SIZE = 40 };
-
-/* age cuts plaintext into chunks of this size, and follows each with a tag. */
-enum { GC_SEALED_CHUNK_SIZE = 65536, GC_SEALED_TAG_SIZE = 16 };
 
 enum gc_mode {
     GC_MODE_NONE, /* "null": a copy */

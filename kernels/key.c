@@ -5,7 +5,7 @@
 #include "kernels/numbers.h"
 #include "pinned/secret.h"
 
-enum { SEALED_SIZE = GC_SEALED_CHUNK_SIZE + GC_SEALED_TAG_SIZE, MOST_WRAP_GROWTH = 32 };
+enum { MOST_WRAP_GROWTH = 32 };
 
 static struct gc_framing frame(const struct gc_cipher *cipher, enum gc_direction direction)
 {
@@ -27,8 +27,8 @@ static struct gc_framing frame(const struct gc_cipher *cipher, enum gc_direction
         framing.chained = true;
         break;
     case GC_MODE_SEALED:
-        framing.in_unit = encrypt ? GC_SEALED_CHUNK_SIZE : SEALED_SIZE;
-        framing.out_unit = encrypt ? SEALED_SIZE : GC_SEALED_CHUNK_SIZE;
+        framing.in_unit = encrypt ? GC_SEALED_CHUNK_SIZE : GC_SEALED_SIZE;
+        framing.out_unit = encrypt ? GC_SEALED_SIZE : GC_SEALED_CHUNK_SIZE;
         break;
     default:
         break;
@@ -130,6 +130,6 @@ uint64_t gc_key_output_size(const struct gc_key *key, uint64_t size)
         return size;
     if (key->direction == GC_ENCRYPT)
         return size + GC_SEALED_TAG_SIZE * gc_max(1, gc_units(size, GC_SEALED_CHUNK_SIZE));
-    uint64_t tail = size % SEALED_SIZE;
-    return size / SEALED_SIZE * GC_SEALED_CHUNK_SIZE + tail - gc_min(tail, GC_SEALED_TAG_SIZE);
+    uint64_t tail = size % GC_SEALED_SIZE;
+    return size / GC_SEALED_SIZE * GC_SEALED_CHUNK_SIZE + tail - gc_min(tail, GC_SEALED_TAG_SIZE);
 }

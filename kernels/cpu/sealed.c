@@ -52,7 +52,7 @@ static gc_status open_chunk(EVP_CIPHER_CTX *context, struct gc_job *chunk, uint8
 
 gc_status gc_cpu_run_sealed(struct gc_job *job)
 {
-    uint8_t copy[GC_SEALED_CHUNK_SIZE + GC_SEALED_TAG_SIZE];
+    uint8_t copy[GC_SEALED_SIZE];
     bool sealing = job->key->direction == GC_ENCRYPT;
     size_t unit = job->key->framing.in_unit;
     gc_status status = GC_OK;

@@ -9,9 +9,7 @@
  * if its tag was right.
  */
 #include "kernels/modes/poly1305.h"
-
-#define CHUNK_SIZE 65536u
-#define SEALED_SIZE (CHUNK_SIZE + 16)
+#include "kernels/modes/sealed.h"
 
 /* Zeros what lies past `size` in quad `at`. */
 GC_DEVICE quad quad_trim(quad data, gc_u32 at, gc_u32 size)
@@ -101,8 +99,8 @@ GC_DEVICE void run_sealed(bool opening, GC_GLOBAL unsigned char *out,
                           GC_LOCAL quad *tile)
 {
     GC_HOLD_KEYS(keys, schedule);
-    gc_u32 in_unit = opening ? SEALED_SIZE : CHUNK_SIZE;
-    gc_u32 out_unit = opening ? CHUNK_SIZE : SEALED_SIZE;
+    gc_u32 in_unit = opening ? GC_SEALED_SIZE : GC_SEALED_CHUNK_SIZE;
+    gc_u32 out_unit = opening ? GC_SEALED_CHUNK_SIZE : GC_SEALED_SIZE;
     gc_u64 chunks = launch.size ? (launch.size + in_unit - 1) / in_unit : 1;
 
     for (gc_u64 chunk = GC_GROUP; chunk < chunks; chunk += GC_GROUPS) {
@@ -133,7 +131,8 @@ GC_DEVICE void run_sealed(bool opening, GC_GLOBAL unsigned char *out,
                     to[size + i] = byte;
             }
             if (opening)
-                ((GC_GLOBAL gc_u32 *)(out + chunks * CHUNK_SIZE))[chunk] = difference != 0;
+                ((GC_GLOBAL gc_u32 *)(out + chunks * GC_SEALED_CHUNK_SIZE))[chunk] =
+                    difference != 0;
         }
     }
     tile_wipe(tile);

@@ -243,7 +243,7 @@ bool gc_age_decode(uint8_t *bytes, size_t size, const char *text)
 
 bool gc_age_plaintext_size(uint64_t *size, uint64_t chunks_size)
 {
-    uint64_t chunks = gc_units(chunks_size, GC_SEALED_CHUNK_SIZE + GC_SEALED_TAG_SIZE);
+    uint64_t chunks = gc_units(chunks_size, GC_SEALED_SIZE);
     if (chunks_size < GC_SEALED_TAG_SIZE)
         return false;
     *size = chunks_size - chunks * GC_SEALED_TAG_SIZE;
