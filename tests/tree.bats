@@ -3,32 +3,7 @@
 load helpers
 load promise
 load age
-
-FLAGS=(-aes-256-cbc -pbkdf2 -iter 10 -k secret)
-E=(gpucrypt enc "${FLAGS[@]}" -threads 4)
-D=("${E[@]}" -d)
-
-# files PATH...: makes each, with its own path as its text.
-files() {
-    for path; do
-        mkdir -p -- "$(dirname -- "$path")"
-        printf %s "$path" >"$path"
-    done
-}
-
-# opens_to FILE TEXT: by openssl.
-opens_to() {
-    [ "$(openssl enc -d "${FLAGS[@]}" -in "$1")" = "$2" ]
-}
-
-# has DIRECTORY PATH...: these, in order, are all that it holds but directories.
-has() {
-    diff <(find "$1" ! -type d -printf '%P\n' | LC_ALL=C sort) <(printf '%s\n' "${@:2}" | grep .)
-}
-
-attributes() {
-    find "$1" -printf '%P %y %m %T@\n' | sort
-}
+load tree
 
 @test "each output is a file of openssl with a salt of its own, and -d undoes it" {
     files t/a/f t/g t/.hidden 't/two words' t/-dash
@@ -98,65 +73,6 @@ attributes() {
     has followed t/link/g.enc
 }
 
-@test "a leading / or ../ is dropped, and any other .. is refused" {
-    files a b c w/d/e
-    cd w
-    fails_with 'd/../../c: ".."' "${E[@]}" -outdir o ../a "$SCRATCH/b" d/../../c .//d/./e d/..
-    has o a.enc d/e.enc "${SCRATCH#/}/b.enc"
-}
-
-@test "-d refuses a name of which only dots would be left" {
-    files f
-    "${E[@]}" -suffix .x -outdir t f
-    for name in .enc ..enc ...enc ....enc; do cp t/f.x "t/$name"; done
-    fails_with '1 written, 1 skipped, 3 failed' "${D[@]}" -outdir o t
-    has o t/...
-    "${D[@]}" -suffix .x -outdir back t/f.x
-    cmp f back/t/f
-}
-
-@test "links below the directory are replaced, never followed or written through" {
-    files t/d/f t/soft t/hard t/dangling t/fifo outside/soft outside/hard
-    mkdir -p o/t
-    ln -s ../../outside o/t/d
-    ln -s ../../outside/soft o/t/soft.enc
-    ln -s ../../outside/new o/t/dangling.enc
-    ln outside/hard o/t/hard.enc
-    mkfifo o/t/fifo.enc
-    before=$(attributes outside)
-    "${E[@]}" -outdir o t
-    [ "$(attributes outside)" = "$before" ]
-    for name in d/f soft hard dangling fifo; do opens_to "o/t/$name.enc" "t/$name"; done
-    [ -z "$(find o -type l)" ]
-}
-
-@test "a file is not replaced by a directory, nor a directory by a file" {
-    files t/d/f t/g t/h o/t/d o/t/g.enc/kept
-    fails_with 't/d/f: cannot make a directory' "${E[@]}" -outdir o t
-    [[ $output == *'o/t/g.enc'*'Is a directory'* ]]
-    has o t/d t/g.enc/kept t/h.enc
-}
-
-@test "outputs are not read as inputs, with the directory inside a path" {
-    files t/a/f t/z
-    run "${E[@]}" -outdir t/o t
-    [[ $status -eq 0 && -z $output ]]
-    run "${E[@]}" -outdir t/o t
-    [[ $status -eq 0 && $output == *'skipping t/o: it is the output directory' ]]
-    has t a/f o/t/a/f.enc o/t/z.enc z
-}
-
-@test "beside the inputs: nothing is read twice, and a run is resumed" {
-    mkdir t
-    seq 300 | split -l 1 - t/
-    (cd t && "${E[@]}" -outdir . .)
-    [ "$(find t -type f | wc -l)" -eq 600 ]
-    rm t/ab.enc
-    "${E[@]}" -outdir . -skip-existing t
-    [ "$(find t -type f | wc -l)" -eq 600 ]
-    opens_to t/ab.enc 2
-}
-
 @test "a resumed run warns of the outputs that it keeps and that cannot be right" {
     files t/changed t/emptied t/sound
     touch -d '1 hour ago' t/*
@@ -185,69 +101,6 @@ attributes() {
     truncate -s 20 t/1002.enc
     fails_with '2 written, 0 skipped, 2 failed' gpucrypt enc -d -aes-256-cbc -k right -outdir o t
     [[ $output != *'may be garbage'* ]]
-}
-
-@test "an output never lands on an input" {
-    files t/f t/f.enc t/g
-    cp -a t before
-    for resume in '' -skip-existing; do
-        fails_with '0 written, 0 skipped, 3 failed' "${E[@]}" -suffix '' -outdir . $resume t
-        diff -r t before
-    done
-    fails_with 't/f: its output ./t/f.enc would land on an input' "${E[@]}" -outdir . t
-    has t f f.enc f.enc.enc g g.enc
-    cmp t/f.enc before/f.enc
-
-    echo newer >t/g
-    fails_with 'would land on an input' "${D[@]}" -outdir . t/g.enc t/g
-    [ "$(<t/g)" = newer ]
-}
-
-@test "hard links each get an output, and none is landed on" {
-    files t/a t/c
-    ln t/a t/b
-    mkdir -p o/t
-    ln t/a o/t/c.enc
-    fails_with 't/c: its output o/t/c.enc would land on an input' "${E[@]}" -outdir o t
-    opens_to o/t/a.enc t/a
-    opens_to o/t/b.enc t/a
-    [ "$(<o/t/c.enc)" = t/a ]
-}
-
-@test "a link on the way to an input is not replaced" {
-    files real/f
-    ln -s real link
-    fails_with 'would replace a symbolic link' "${E[@]}" -outdir . link/f
-    [ -L link ]
-    has real f
-}
-
-@test "of two inputs with one output, the first is written" {
-    files a w/a w/b w/b.enc/c
-    cd w
-    fails_with '../a: another output is named o/a.enc' "${E[@]}" -outdir o a ../a b b.enc/c
-    [[ $output == *'b: its output o/b.enc would land on a directory'* ]]
-    has o a.enc b.enc/c.enc
-    opens_to o/a.enc w/a
-}
-
-@test "two names that the file system takes for one are not both written" {
-    needs_mounts
-    files t/a/f t/b/f
-    mkdir -p o/t/{a,b}
-    for round in new existing; do
-        fails_with '1 written, 0 skipped, 1 failed' \
-            with_mounts 'mount --bind o/t/a o/t/b; "$@"' "${E[@]}" -outdir o t
-        echo "$round: $output"
-    done
-}
-
-@test "an output whose name is taken during the run is refused" {
-    needs_tracing
-    files f
-    fails_with 'o/f.enc: File exists' \
-        inject log 'link:1:!echo other >o/f.enc' -- "${E[@]}" -outdir o f
-    [ "$(<o/f.enc)" = other ]
 }
 
 @test "repeated and overlapping paths are done once" {
@@ -283,17 +136,6 @@ attributes() {
     fails_with 'longer than a path' "${E[@]}" -outdir o -files-from <(yes | tr -d '\n') a
     fails_with missing "${E[@]}" -outdir o -files-from missing a
     has o
-}
-
-@test "the list, password and key files are not replaced" {
-    files a
-    mkdir o
-    echo a >o/a.enc
-    fails_with 'same file as the list' "${E[@]}" -outdir o -files-from o/a.enc
-    fails_with 'same file as the password' gpucrypt enc -aes-256-cbc -kfile o/a.enc -outdir o a
-    [ "$(<o/a.enc)" = a ]
-    new_key x25519 o/a
-    fails_with 'same file as a recipients' gpucrypt seal -R o/a.pub -suffix .pub -outdir o a
 }
 
 @test "the password is asked for once, and never taken from the list" {
@@ -343,94 +185,6 @@ attributes() {
     fails_with 'cannot use "f"' "${E[@]}" -outdir f f
     fails_with 'cannot use ""' "${E[@]}" -outdir '' f
     has . f
-}
-
-@test "each bad file is named, as text, and the rest go on" {
-    long=$(printf %0255d 0)
-    files t/good t/shut t/closed/f "t/$long"
-    chmod 0 t/shut t/closed
-    prepare_user
-    fails_with '1 written, 0 skipped, 4 failed' "${AS_USER[@]}" "${E[@]}" -outdir o $'\e[31m%s' t
-    for name in t/shut t/closed "$long" '\x1b[31m%s'; do [[ $output == *"$name"* ]]; done
-    has o t/good.enc
-
-    head -c 20 o/t/good.enc >o/t/cut.enc
-    files back/o/t/cut
-    fails_with o/t/cut.enc "${D[@]}" -outdir back o
-    [[ $(<back/o/t/cut) == back/o/t/cut && $(<back/o/t/good) == t/good ]]
-}
-
-@test "an input that is replaced by a link during the run is not read" {
-    needs_tracing
-    files a b private
-    fails_with 'cannot read b' \
-        inject log 'link:1:!ln -sf private b' -- "${E[@]}" -threads 1 -outdir o a b
-    has o a.enc
-}
-
-@test "a full disk stops the run, but one file that does not fit does not" {
-    needs_tracing
-    mkdir t
-    seq 50 | split -l 1 - t/
-    fails_with '49 written, 0 skipped, 1 failed' inject log link:3:ENOSPC -- "${E[@]}" -outdir p t
-    fails_with 'stopped early: 2 written, 0 skipped, 10 failed, 38 not tried' \
-        inject log link:3+:ENOSPC -- "${E[@]}" -threads 1 -outdir o t
-}
-
-@test "whichever system call fails, exit 0 means a whole tree, and no file is ever partial" {
-    needs_no_sanitizer "the sanitizers end the run when one of their own calls fails"
-    needs_tracing
-    files t/d/f t/d/g t/h
-    echo t/d/ >list
-    resume=("${ENC[@]}" -threads 1 -outdir o -skip-existing -files-from list t/h)
-    attempt() {
-        rm -rf o
-        cp -a interrupted o
-        run inject log "$@" -- "${resume[@]}"
-    }
-    "${ENC[@]}" -outdir interrupted t/d/g
-    attempt
-    mv o whole
-    has whole t/{d/f,d/g,h}.enc
-
-    mapfile -t faults < <(sort log | grep -v munmap | awk '{ print $1 ":" ++seen[$1] ":fail" }')
-    for fault in "${faults[@]}"; do
-        attempt "$fault"
-        echo "$fault: exit $status: $output"
-        if ((status == 0)); then
-            diff -r whole o
-            diff <(attributes whole/t/d) <(attributes o/t/d)
-        else
-            [[ $status -eq 1 && $output == gpucrypt:* ]]
-            [ "$(diff -rq whole o | grep -cv '^Only in whole')" -eq 0 ]
-        fi
-        FAULTS=$((${FAULTS:-0} + 1))
-    done
-    report_faults
-}
-
-@test "a signal ends the run with only whole files, and it is resumed" {
-    needs_tracing
-    mkdir t
-    seq 200 | split -l 1 - t/
-    run inject log link:5:SIGTERM -- "${E[@]}" -outdir o t
-    [ "$status" -eq 143 ]
-    [ "$(find o -type f | wc -l)" -lt 200 ]
-    "${E[@]}" -outdir o -skip-existing -sync t
-    "${D[@]}" -outdir back o
-    diff -r t back/o/t
-}
-
-@test "a deep tree needs few descriptors, and one that is too deep fails cleanly" {
-    deep=t$(printf '/d%.0s' {1..300})
-    files "$deep"/{1..20}
-    prlimit --nofile=24 "${E[@]}" -threads 16 -outdir o t
-    opens_to "o/$deep/20.enc" "$deep/20"
-
-    mkdir -p "u$(printf '/%0200d' {1..21})"
-    files u/f
-    fails_with 'too long' "${E[@]}" -outdir p u
-    has p u/f.enc
 }
 
 @test "-v and -progress cover the whole run" {
