@@ -3,8 +3,7 @@
 #include "kernels/numbers.h"
 #include "tests/check.h"
 
-/* One thread that has run for 0.1 s, `share` of it in a cipher of `rate`, where copies make 10
- * GB/s. */
+/* One thread has run for 0.1 s, `share` of it in a cipher of `rate`. Copies make 10 GB/s. */
 static bool pays(double rate, double share, uint64_t expected)
 {
     struct gc_balance balance = {.threads = 1, .expected = expected, .copy_cost = 1e-10};
@@ -20,13 +19,27 @@ static void a_gpu_pays_only_for_much_work_in_a_slow_cipher(void)
     CHECK(!pays(0.3e9, 0.1, 1000 * GC_GIB)); /* the disk is what holds it back */
 }
 
+/* How many tenths of a second of steady work, from `start` on, it takes for a GPU to pay. */
+static int tenths_until_it_pays(struct gc_balance *balance, double start)
+{
+    int tenths = 0;
+    for (; tenths < 100 && !gc_balance_gpu_pays(balance, start + tenths / 10.0); tenths++)
+        gc_balance_record(balance, GC_SIDE_CPU, 10000000, start + tenths / 10.0,
+                          start + (tenths + 1) / 10.0);
+    return tenths;
+}
+
 static void a_pipe_earns_a_gpu_by_lasting(void)
 {
-    struct gc_balance balance = {.threads = 1, .copy_cost = 1e-10};
-    int tenths = 0;
-    for (; tenths < 100 && !gc_balance_gpu_pays(&balance, tenths / 10.0); tenths++)
-        gc_balance_record(&balance, GC_SIDE_CPU, 10000000, tenths / 10.0, (tenths + 1) / 10.0);
+    int tenths = tenths_until_it_pays(&(struct gc_balance){.threads = 1, .copy_cost = 1e-10}, 0);
     CHECK(tenths > 3 && tenths < 15);
+}
+
+static void an_idle_hour_does_not_count_against_a_gpu(void)
+{
+    struct gc_balance fresh = {.threads = 1, .copy_cost = 1e-10}, rested = fresh;
+    gc_balance_record(&rested, GC_SIDE_CPU, 1000000, 0, 0.01);
+    CHECK(tenths_until_it_pays(&rested, 3600) == tenths_until_it_pays(&fresh, 3600));
 }
 
 static int jobs_on_gpu(struct gc_balance *balance, double cpu_time, double gpu_time)
@@ -53,6 +66,7 @@ int main(void)
 {
     RUN(a_gpu_pays_only_for_much_work_in_a_slow_cipher);
     RUN(a_pipe_earns_a_gpu_by_lasting);
+    RUN(an_idle_hour_does_not_count_against_a_gpu);
     RUN(the_faster_side_gets_most_jobs);
     return check_end();
 }

@@ -1,20 +1,33 @@
 #include "kernels/engine/balance.h"
 
+#include "kernels/numbers.h"
+
 /* These two cannot be measured without paying them: starting a driver, and leaving it at exit. */
 static const double wake_time = 0.2, leave_time = 0.15;
 
 static const double least_evidence = 0.01;
+static const double long_pause = 1;
 static const double stint_time = 0.004;
 static const double slower_side_share = 1.0 / 32;
 
 /* Into pinned memory and out of it, each three times as slow as a copy to the cache. */
 static const double copies_for_gpu = 6;
 
+/* A host program may leave its engine idle for hours, which says nothing of the work to come. */
+static void start_afresh(struct gc_balance *balance, double start)
+{
+    balance->expected -= gc_min(balance->expected, balance->done);
+    balance->done = 0;
+    balance->start = start;
+    balance->busy[GC_SIDE_CPU] = balance->busy[GC_SIDE_GPU] = 0;
+}
+
 void gc_balance_record(struct gc_balance *balance, enum gc_side side, uint64_t size, double start,
                        double end)
 {
-    if (balance->done == 0)
-        balance->start = start;
+    if (balance->done == 0 || start - balance->end > long_pause)
+        start_afresh(balance, start);
+    balance->end = end;
     balance->done += size;
     balance->busy[side] += end - start;
 

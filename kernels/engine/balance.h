@@ -14,8 +14,8 @@ enum gc_side { GC_SIDE_CPU, GC_SIDE_GPU };
 struct gc_balance {
     unsigned threads;
     uint64_t expected, done;
-    double start;
-    double busy[2]; /* how long threads have spent on each side's jobs */
+    double start, end; /* of the jobs so far; after a long pause, it forgets those before */
+    double busy[2];    /* how long threads have spent on each side's jobs */
     double cost[2];
     double copy_cost; /* of one pass over memory, as the caller has measured it; 0 until then */
 };
