@@ -275,12 +275,6 @@ gc_status gc_input_seek(struct gc_input *input, uint64_t position)
     return GC_OK;
 }
 
-void gc_input_anticipate(const struct gc_input *input, uint64_t position, size_t size)
-{
-    if (input->fd >= 0 && size > 0) /* only advice, so a failure changes nothing */
-        (void)posix_fadvise(input->fd, (off_t)position, (off_t)size, POSIX_FADV_WILLNEED);
-}
-
 gc_status gc_input_read_at(const struct gc_input *input, uint8_t *buffer, size_t size,
                            uint64_t position)
 {

@@ -57,9 +57,6 @@ uint64_t gc_input_remaining(const struct gc_input *input);
 /* A position past the end is the end. */
 GC_CHECKED gc_status gc_input_seek(struct gc_input *input, uint64_t position);
 
-/* Starts reading a span into the page cache, and does not wait. */
-void gc_input_anticipate(const struct gc_input *input, uint64_t position, size_t size);
-
 /* Reads exactly `size` bytes at a file offset, without moving. */
 GC_CHECKED gc_status gc_input_read_at(const struct gc_input *input, uint8_t *buffer, size_t size,
                                       uint64_t position);

@@ -10,9 +10,6 @@
 #include "io/plan.h"
 
 #define WINDOW_SIZE (2 * GC_GIB)
-#define READ_AHEAD                                                                 \
-    (64 * GC_MIB) /* page faults alone keep too few reads in flight to fill a disk \
-                   */
 #define USUAL_CHUNK_SIZE (2 * GC_MIB)
 #define SWEEP_STEP (32 * GC_MIB)
 
@@ -102,8 +99,6 @@ static gc_status run_chunk(void *context, uint64_t index_in_window)
                          .in = gc_mapping_at(&run->in, from + before),
                          .in_size = next - offset,
                          .out = gc_mapping_at(&run->out, to)};
-    gc_input_anticipate(plan->transfer->input, from + READ_AHEAD,
-                        gc_min(job.in_size, run->limit - gc_min(offset + READ_AHEAD, run->limit)));
     gc_status status = gc_mapping_populate(&run->in, from, before + job.in_size);
     if (status == GC_OK)
         status = gc_mapping_populate(&run->out, to, room);

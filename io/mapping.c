@@ -64,8 +64,13 @@ gc_status gc_mapping_open(struct gc_mapping *mapping, const char *name, int fd, 
         return gc_fail_errno("%s: cannot map", name);
     mapping->base = base;
 
-    /* Advice only. Large pages spare the kernel most of its work for each byte written. */
-    (void)madvise(base, mapping->size, writable || fd < 0 ? MADV_HUGEPAGE : MADV_SEQUENTIAL);
+    /*
+     * Advice only. Large pages spare the kernel most of its work for each byte, and make its reads
+     * long. Without the second, newer kernels take the workers' faults for random access, and fall
+     * back to one small page a fault.
+     */
+    (void)madvise(base, mapping->size, MADV_HUGEPAGE);
+    (void)madvise(base, mapping->size, MADV_SEQUENTIAL);
     return GC_OK;
 }
 
