@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { CACHE_LINE = 64 };
+
 void gc_chunker_init(struct gc_chunker *chunker, const struct gc_plan *plan, size_t usual_size)
 {
     *chunker = (struct gc_chunker){
@@ -11,7 +13,7 @@ void gc_chunker_init(struct gc_chunker *chunker, const struct gc_plan *plan, siz
 
 static size_t input_room(const struct gc_chunker *chunker)
 {
-    return gc_round_up(chunker->size + 1, 64);
+    return gc_round_up(chunker->size + CACHE_LINE, CACHE_LINE); /* the skew, and the byte ahead */
 }
 
 gc_status gc_chunk_acquire(const struct gc_chunker *chunker, struct gc_chunk *chunk)
@@ -58,21 +60,23 @@ void gc_chunker_next(struct gc_chunker *chunker, struct gc_chunk *chunk)
     size_t unit = plan->framing->in_unit;
     bool ended = false;
 
+    /* Out of step with a pipe's pages, as after a short job, the kernel's copy is slow on AMD. */
+    uint8_t *in = chunk->buffer + chunker->offset % CACHE_LINE;
     size_t wanted = gc_min(chunker->size, plan->stop - chunker->offset) + 1;
-    size_t held = fill(chunker, chunk->buffer, wanted, &ended);
+    size_t held = fill(chunker, in, wanted, &ended);
     size_t size = ended || held == 0 ? held : gc_round_down(held - 1, unit);
 
     chunk->job = (struct gc_job){.key = plan->transfer->key,
                                  .offset = chunker->offset,
                                  .last = ended,
-                                 .in = chunk->buffer,
+                                 .in = in,
                                  .in_size = size,
                                  .out = chunk->buffer + input_room(chunker)};
     memcpy(chunk->job.previous, chunker->previous, sizeof chunker->previous);
     if (plan->framing->feeds_back && size >= unit)
-        memcpy(chunker->previous, chunk->buffer + size - unit, unit);
+        memcpy(chunker->previous, in + size - unit, unit);
 
-    chunker->ahead = chunk->buffer + size;
+    chunker->ahead = in + size;
     chunker->ahead_size = held - size;
     chunker->offset += size;
     chunker->done |= chunker->offset >= plan->stop;
