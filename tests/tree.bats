@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # -outdir: files and trees, through enc, seal and open.
+# shellcheck disable=SC2153 # FLAGS comes from tree.bash
 load helpers
 load promise
 load age
