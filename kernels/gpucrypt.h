@@ -46,8 +46,8 @@ typedef struct gpucrypt_engine gpucrypt_engine;
 
 /*
  * `backend` says what transforms host memory. "cpu", "cuda" or "opencl" is used, or the call fails.
- * NULL or "auto" starts on the CPU, and adds a GPU once the work has kept the CPU busy for long
- * enough to repay that.
+ * NULL or "auto" starts on the CPU, and adds a GPU if the work since the last pause of a second
+ * has kept the CPU busy enough to repay that; so for short bursts, name a back end.
  * `device` is numbered as by `gpucrypt devices`. With 0 `threads` there is one for each core.
  * On failure *engine is NULL.
  */
