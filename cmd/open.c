@@ -80,9 +80,11 @@ static gc_status open_by_identity(struct gc_session *session, struct gc_file *fi
     return gc_age_keyring_open(&file->key, header, open->ring);
 }
 
-static gc_status refuse_other_format(const struct open *open, struct gc_input *input)
+static gc_status refuse_other_format(const struct gc_session *session, struct gc_file *file)
 {
-    const char *path = open->session.batch.directory ? input->name : open->session.in;
+    const struct open *open = session->context;
+    const char *path = gc_file_path(session, file);
+    struct gc_input *input = &file->input;
     struct gc_shell_line line = {0};
     struct gc_format format;
 
@@ -109,7 +111,7 @@ static gc_status prepare(struct gc_session *session, struct gc_file *file)
     if (status != GC_OK)
         return status;
     if (!is_age)
-        return refuse_other_format(session->context, &file->input);
+        return refuse_other_format(session, file);
 
     status = gc_age_header_read(&header, &file->input.source);
     if (status == GC_OK)

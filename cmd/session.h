@@ -91,4 +91,7 @@ GC_CHECKED gc_status gc_session_guard(struct gc_session *session, const char *pa
 GC_CHECKED gc_status gc_session_password(struct gc_session *session, const struct gc_prompt *prompt,
                                          const char **password);
 
+/* The input's path, for a command in a hint; NULL for standard input. */
+const char *gc_file_path(const struct gc_session *session, const struct gc_file *file);
+
 #endif

@@ -160,11 +160,10 @@ static void add_flags(struct gc_shell_line *line, const struct gc_enc *enc)
 }
 
 /* From a pipe nothing is tested first, and to standard output nothing is taken back. */
-static void advise_salvage(const struct gc_enc *enc, const struct gc_file *file, const char *when)
+static void advise_salvage(const struct gc_session *session, const struct gc_file *file,
+                           const char *when)
 {
-    const struct gc_session_options *options = &enc->settings->session;
-    bool named = options->batch.directory || !gc_is_standard_stream(options->in);
-    const char *name = named ? file->input.name : "FILE";
+    const char *path = gc_file_path(session, file), *name = path ? path : "FILE";
     struct gc_shell_line line = {0};
     char part[16] = "part";
 
@@ -175,7 +174,7 @@ static void advise_salvage(const struct gc_enc *enc, const struct gc_file *file,
 
     add_value(&line, *name == '-' ? "cat --" : "cat", name);
     gc_shell_add(&line, "| gpucrypt enc -d");
-    add_flags(&line, enc);
+    add_flags(&line, session->context);
     gc_hint("%s, this salvages the rest:%s >%s", when, line.text, part);
 }
 
@@ -196,7 +195,7 @@ static void advise_on_last_block(struct gc_session *session, const struct gc_fil
     else if (found < 0)
         gc_hint("if the password and the cipher are right, the usual suspects are -md md5 (OpenSSL "
                 "1.0.2 and older), -md sha256, -pbkdf2, -iter and -saltlen");
-    advise_salvage(enc, file, "if the file is cut or damaged at its end");
+    advise_salvage(session, file, "if the file is cut or damaged at its end");
 }
 
 void gc_enc_advise(struct gc_session *session, struct gc_file *file, gc_status status)
@@ -218,6 +217,6 @@ void gc_enc_advise(struct gc_session *session, struct gc_file *file, gc_status s
     } else if (status == GC_ERR_PADDING || status == GC_ERR_LENGTH) {
         advise_on_last_block(session, file, status);
     } else if (status == GC_ERR_FORMAT && file->output.position > 0) {
-        advise_salvage(enc, file, "up to the damage");
+        advise_salvage(session, file, "up to the damage");
     }
 }

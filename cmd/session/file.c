@@ -2,6 +2,15 @@
 #include <stdlib.h>
 
 #include "cmd/session/steps.h"
+#include "io/descriptor.h"
+
+const char *gc_file_path(const struct gc_session *session, const struct gc_file *file)
+{
+    const struct gc_session_options *options = session->options;
+
+    return options->batch.directory || !gc_is_standard_stream(options->in) ? file->input.name
+                                                                           : NULL;
+}
 
 gc_status gc_file_prepare(struct gc_session *session, struct gc_file *file)
 {
