@@ -5,8 +5,8 @@
 
 #include "kernels/ciphers/camellia.h"
 
-/* On AVX2 two groups of blocks take turns, so that one runs while the other waits for a result. */
-enum { GROUPS = 64 / GC_VECTOR_SIZE, GROUP_SIZE = 16 * GC_VECTOR_SIZE };
+/* Groups of blocks take turns, so that one runs while others wait. GFNI's short rounds need 4. */
+enum { GROUPS = GC_VECTOR_SIZE == 64 ? 4 : 2, GROUP_SIZE = 16 * GC_VECTOR_SIZE };
 
 /* Each byte of the keys four times over, since loading a word into every lane takes no shuffle. */
 struct spread_keys {
@@ -26,8 +26,7 @@ GC_DEVICE void feistel_round(gc_bytes to[8], const gc_bytes from[8], const gc_u3
     gc_bytes t[8];
 
     /* With too few registers for the state, GCC would keep copies of it and of the keys instead. */
-    if (GROUPS > 1)
-        __asm__ volatile("" : "+r"(to), "+r"(from), "+r"(key));
+    __asm__ volatile("" : "+r"(to), "+r"(from), "+r"(key));
     GC_UNROLL
     for (int i = 0; i < 8; i++)
         t[i] = from[i] ^ key_byte(key, i);
