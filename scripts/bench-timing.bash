@@ -109,10 +109,12 @@ time_enc() {
         gpucrypt enc "${FLAGS[@]}" -backend "${2:-auto}" -pipeline "${3:-auto}" -in "$IN" -out "$OUT"
 }
 
-# kernel_rows BACKEND FLAG CIPHER...: `gpucrypt speed` checks its own outputs.
+# kernel_rows BACKEND FLAG CIPHER...: `gpucrypt speed` checks its own outputs. All the runs share one
+# process, since its buffers take longer to make than to measure.
 kernel_rows() {
-    local run
-    for ((run = 0; run < RUNS; run++)); do gpucrypt speed -backend "$1" ${2:+"$2"} "${@:3}"; done |
+    local run ciphers=()
+    for ((run = 0; run < RUNS; run++)); do ciphers+=("${@:3}"); done
+    gpucrypt speed -backend "$1" ${2:+"$2"} "${ciphers[@]}" |
         awk -v OFS='\t' -v flag="${2:+ $2}" '!/^#/ { split("device pinned pageable", memory, " ")
             for (i = 1; i <= 3; i++) print $1 flag, "gpucrypt", $2, memory[i], "1073741824", "GB/s", $(i + 2) }' |
         summarize
