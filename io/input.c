@@ -254,6 +254,15 @@ bool gc_input_is_seekable(const struct gc_input *input)
     return input->sized && input->source == &input->file;
 }
 
+bool gc_input_grows_when_mapped(const struct gc_input *input)
+{
+    struct statfs system;
+
+    if (!S_ISREG(input->stat.st_mode) || input->stat.st_blocks * S_BLKSIZE >= input->stat.st_size)
+        return false;
+    return fstatfs(input->fd, &system) != 0 || system.f_type == TMPFS_MAGIC;
+}
+
 uint64_t gc_input_position(const struct gc_input *input)
 {
     return input->position - gc_source_peeked(&input->file);

@@ -47,6 +47,9 @@ void gc_input_cancel(struct gc_input *input);
 /* Whether the size is known and no filter is stacked. The calls below need that. */
 bool gc_input_is_seekable(const struct gc_input *input);
 
+/* Whether it has holes on tmpfs, which fills each one that a mapping reads. */
+bool gc_input_grows_when_mapped(const struct gc_input *input);
+
 /*
  * The file offset of the next unread byte, and the number of bytes from there to the end. The first
  * takes any input, and on a pipe counts the bytes used so far.

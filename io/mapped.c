@@ -202,6 +202,10 @@ gc_status gc_run_mapped(const struct gc_plan *plan, bool *started)
                        "%s: the mmap pipeline needs an input that is a regular file, not encoded "
                        "or compressed",
                        transfer->input->name);
+    if (gc_input_grows_when_mapped(transfer->input))
+        return gc_fail(GC_ERR_UNSUPPORTED,
+                       "%s: the mmap pipeline would fill the holes of a sparse file on tmpfs",
+                       transfer->input->name);
     if (!transfer->output)
         return gc_fail(GC_ERR_UNSUPPORTED, "the mmap pipeline needs an output, and there is none");
     if (!gc_output_is_mappable(transfer->output))

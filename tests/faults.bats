@@ -216,6 +216,19 @@ digest_opened() {
     fails_with "work/out is damaged" inject calls pwrite:2:EIO -- "${command[@]}"
 }
 
+@test "a sparse input on tmpfs keeps its holes" {
+    needs_mounts
+    mkdir memory
+    sparse='mount -t tmpfs -o size=1m none memory
+        truncate -s 4M memory/plain
+        "$@"
+        [ "$(stat -c %b memory/plain)" -eq 0 ]'
+    with_mounts "$sparse" "${ENC[@]}" -in memory/plain -out out
+    head -c 4M /dev/zero | openssl enc -aes-128-ecb -K "$KEY128" | cmp - out
+    fails_with "would fill the holes" \
+        with_mounts "$sparse" "${ENC[@]}" -pipeline mmap -in memory/plain -out out
+}
+
 # on_small_disk KIB PREPARATION COMMAND...: the command fails, and changes nothing on the disk.
 on_small_disk() {
     fails_with "work/out: No space left on device" with_mounts "
