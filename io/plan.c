@@ -50,10 +50,10 @@ gc_status gc_plan_make(struct gc_plan *plan, const struct gc_transfer *transfer)
     plan->keep_to = range->offset + gc_min(range->length, UINT64_MAX - range->offset);
     gc_status status = seekable && !framing->chained ? seek_start(plan) : GC_OK;
 
-    /* A sealed stream is whole only if its final chunk is, so one that cannot seek is read out. */
+    /* Only the padding or the final chunk shows a wrong key or a cut, so a stream is read out. */
     uint64_t stop =
         saturating_multiply(gc_units(plan->keep_to, framing->out_unit), framing->in_unit);
-    if (seekable || cipher->mode != GC_MODE_SEALED)
+    if (seekable || !(plan->pad || cipher->mode == GC_MODE_SEALED))
         plan->stop = gc_max(stop, plan->start + framing->in_unit);
     return status;
 }

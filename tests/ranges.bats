@@ -35,6 +35,26 @@ ranges_match() {
     ranges_match -aes-128-cbc -a
 }
 
+@test "a range checks the padding, also where it cannot seek" {
+    sample 200000 >plain
+    echo old >out
+    openssl enc -aes-128-cbc -K "$KEY128" -iv "$IV" -in plain -out sealed
+    base64 sealed >text
+    wrong=(gpucrypt enc -d -aes-128-cbc -K "$IV" -iv "$IV" -length 16 -out out)
+    fails_with 'bad decrypt' "${wrong[@]}" -in sealed
+    fails_with 'bad decrypt' "${wrong[@]}" -a -in text
+    fails_with 'bad decrypt' "${wrong[@]}" < <(cat sealed)
+    [ "$(<out)" = old ]
+}
+
+@test "with no padding to check, a pipe is read no further than the range" {
+    for flags in -aes-128-ctr '-aes-128-cbc -nopad'; do
+        # shellcheck disable=SC2086
+        timeout 60 gpucrypt enc -d $flags -K "$KEY128" -iv "$IV" -offset 1K -length 5 < <(yes) >got
+        [ "$(wc -c <got)" -eq 5 ]
+    done
+}
+
 @test "either flag works alone, and sizes take suffixes and leading zeros" {
     sample 3000000 >plain
     flags=(-aes-128-cbc -K "$KEY128" -iv "$IV")
