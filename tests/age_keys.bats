@@ -135,6 +135,19 @@ untidy() {
     done
 }
 
+@test "a second key in an SSH key's comment is not lost in silence" {
+    sealed 1
+    new_key ed25519
+    for second in x25519.pub ed25519.pub; do
+        for gap in '' ' '; do
+            echo "$(<ed25519.pub) me@host$gap$(<$second)" >keys
+            fails_with 'keys, line 1: it holds two keys' gpucrypt seal -R keys -in plain -out out
+        done
+        echo "$(<ed25519.pub) AAAA page1 # $(<$second)" >keys
+        gpucrypt seal -R keys -in plain | gpucrypt open -i ed25519 | cmp - plain
+    done
+}
+
 @test "a key in the wrong place is explained and not repeated" {
     sealed 1
     new_key ed25519

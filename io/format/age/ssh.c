@@ -29,6 +29,20 @@ static bool starts_blob(const char *field)
     return strncmp(field, "AAAA", 4) == 0;
 }
 
+/* Joining files that lack a final newline puts the second key in the comment of the first. */
+static bool holds_key(const char *comment)
+{
+    enum { SHORTEST_KEY = 62 };
+
+    while (*comment && *comment != '#') {
+        size_t length = strcspn(comment, BLANKS);
+        if (length >= SHORTEST_KEY && (starts_blob(comment) || memmem(comment, length, "age1", 4)))
+            return true;
+        comment += length + strspn(comment + length, BLANKS);
+    }
+    return false;
+}
+
 gc_status gc_ssh_parse_public(EVP_PKEY **pair, const char *line)
 {
     *pair = NULL;
@@ -36,6 +50,9 @@ gc_status gc_ssh_parse_public(EVP_PKEY **pair, const char *line)
     const char *text = next_field(type);
     if (!starts_blob(text))
         return gc_fail(GC_ERR_ARGUMENT, "it is not an SSH public key");
+    if (holds_key(next_field(text)))
+        return gc_fail(GC_ERR_FORMAT, "it holds two keys; give the second a line of its own, or "
+                                      "put # before it");
 
     size_t length = strcspn(text, BLANKS), size;
     uint8_t *bytes = malloc(length);
