@@ -77,11 +77,15 @@ GC_CHECKED gc_status gc_session_take_paths(struct gc_session *session,
 GC_CHECKED gc_status gc_session_run(struct gc_session *session);
 
 /*
- * For begin(): the output must not be this file ("-" is standard input), which has a `role` such as
+ * An output that is opened later must not be this file ("-" is standard input), which has a `role` such as
  * "an identity file". The input and the password's file are guarded already.
  */
 GC_CHECKED gc_status gc_session_guard(struct gc_session *session, const char *path,
                                       const char *role);
+
+/* As gc_session_guard(), for a file that has been found already. */
+GC_CHECKED gc_status gc_session_guard_inode(struct gc_session *session, const struct stat *file,
+                                            const char *role);
 
 /*
  * The password, from the flags or else by asking. Thread-safe: only the first call reads it, and

@@ -227,14 +227,24 @@ refused() {
     fails_with 'No space left' sh -c 'gpucrypt version >/dev/full'
 }
 
-@test "-writerand writes 1024 bytes, but never over the input" {
+@test "-writerand writes 1024 bytes, but never over the input or the output" {
     echo hello >plain
     gpucrypt enc -in plain -out copy -writerand seed
     [ "$(wc -c <seed)" -eq 1024 ]
     fails_with 'the input' gpucrypt enc -in plain -out other -writerand plain
     [[ $(<plain) == hello && ! -e other ]]
+    fails_with 'the output' bash -c 'gpucrypt enc -in plain -writerand copy >copy'
+    cmp copy plain
     gpucrypt enc -aes128 -k pw -P -in plain -writerand printed
     [ "$(wc -c <printed)" -eq 1024 ]
+}
+
+@test "-p never prints into the input or the password file" {
+    echo hello | tee plain >password
+    for file in plain password; do
+        fails_with 'same file as' bash -c "gpucrypt enc -aes128 -kfile password -p -in plain -out out >>$file"
+        [[ $(<$file) == hello && ! -e out ]]
+    done
 }
 
 @test "-null with a password has a header, as in openssl" {

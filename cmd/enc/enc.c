@@ -86,6 +86,24 @@ static gc_status read_header(const struct gc_enc *enc, struct gc_source *source,
     return status;
 }
 
+/* For what -p and -writerand write, which is guarded as the data is. */
+static gc_status open_side_output(const struct gc_session *session, struct gc_output *output,
+                                  const char *path)
+{
+    struct gc_output_options options = {.guarded = session->guarded,
+                                        .guarded_count = session->guarded_count};
+    return gc_output_open(output, path, &options);
+}
+
+static gc_status admit_printing(const struct gc_session *session)
+{
+    struct gc_output output;
+    gc_status status = open_side_output(session, &output, NULL);
+
+    gc_output_release(&output);
+    return status;
+}
+
 static gc_status print_secrets(const struct gc_enc *enc, const struct gc_file *file,
                                const struct gc_enc_secrets *secrets, const struct gc_salt *salt)
 {
@@ -113,18 +131,27 @@ static gc_status make_key(const struct gc_enc *enc, struct gc_file *file,
     return status;
 }
 
+static gc_status guard_output(struct gc_session *session, const struct gc_output *output)
+{
+    struct stat written;
+
+    if (fstat(output->fd, &written) != 0)
+        return gc_fail_to_write(output->name);
+    return gc_session_guard_inode(session, &written, "the output");
+}
+
+/* It is committed before the output, since a seed that changes in vain does the lesser harm. */
 static gc_status write_random_file(struct gc_session *session, struct gc_file *file)
 {
     const char *path = ((struct gc_enc *)session->context)->settings->random_file;
-    struct gc_output_options options = {.guarded = session->guarded,
-                                        .guarded_count = session->guarded_count};
-    struct gc_output output;
+    struct gc_output output = {0};
     uint8_t bytes[256]; /* the most that getentropy() gives */
 
-    (void)file;
     if (!path)
         return GC_OK;
-    gc_status status = gc_output_open(&output, path, &options);
+    gc_status status = file->key ? guard_output(session, &file->output) : GC_OK;
+    if (status == GC_OK)
+        status = open_side_output(session, &output, path);
     for (size_t done = 0; status == GC_OK && done < 1024; done += sizeof bytes)
         status = getentropy(bytes, sizeof bytes) == 0
                      ? output.sink->write(output.sink, bytes, sizeof bytes)
@@ -150,6 +177,8 @@ static gc_status prepare(struct gc_session *session, struct gc_file *file)
         status = make_header(enc, file, &notes->salt);
     else if ((status = gc_enc_push_decoders(&file->input, enc->settings)) == GC_OK)
         status = read_header(enc, file->input.source, notes);
+    if (status == GC_OK && enc->settings->print != GC_PRINT_NOTHING)
+        status = admit_printing(session);
     if (status == GC_OK)
         status = make_key(enc, file, &notes->salt);
     return status == GC_OK && !file->key ? write_random_file(session, file) : status; /* -P */

@@ -6,10 +6,6 @@
 
 /* common.c */
 
-/* As gc_session_guard(), for a file that has been found already. */
-GC_CHECKED gc_status gc_session_guard_inode(struct gc_session *session, const struct stat *file,
-                                            const char *role);
-
 /* Guards the password's file, and calls the method's begin(). */
 GC_CHECKED gc_status gc_session_begin(struct gc_session *session);
 
