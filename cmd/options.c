@@ -207,6 +207,16 @@ static gc_status store(const struct parser *parser, struct match match, const ch
     return GC_OK;
 }
 
+/* Where an empty variable leaves a flag without its value, -pass=SECRET may come to stand there. */
+static bool is_secret_flag(const struct parser *parser, const char *word)
+{
+    const char *name = word + strspn(word, "-");
+    size_t length = strcspn(name, "=");
+    const struct gc_option *option = find(parser, name, length).option;
+
+    return name > word && name[length] && option && option->secret;
+}
+
 /* `name` is the argument without its dashes. */
 static gc_status parse_flag(struct parser *parser, char *name)
 {
@@ -225,7 +235,7 @@ static gc_status parse_flag(struct parser *parser, char *name)
 
     if (!value)
         value = parser->argv[++parser->at];
-    if (!value)
+    if (!value || (!match.option->secret && is_secret_flag(parser, value)))
         return gc_fail(GC_ERR_ARGUMENT, "-%s needs a value", match.option->name);
     gc_status status = match.option->secret ? hide(parser, &value) : GC_OK;
     return status == GC_OK ? store(parser, match, value) : status;

@@ -91,6 +91,8 @@ static gc_status locate(struct origin *origin, const struct gc_password_options 
         origin->is_kfile = true;
         if (!gc_is_standard_stream(options->file))
             origin->name = origin->path = options->file;
+        if (after("pass:", options->file)) /* probably meant for -pass */
+            origin->name = "the file of -kfile";
     } else if (options->literal) {
         origin->text = options->literal;
     } else if ((rest = after("pass:", source))) {
@@ -167,7 +169,7 @@ static gc_status read_line(struct gc_line *line, const struct origin *origin)
 
     int fd = gc_open_to_read(origin->path);
     if (fd < 0)
-        return gc_fail_errno("cannot open %s", origin->path);
+        return gc_fail_errno("cannot open %s", origin->name);
     gc_status status = gc_line_read(line, fd, origin->name);
     close(fd);
     return status;

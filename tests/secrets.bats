@@ -50,6 +50,9 @@ finish() {
 -pass pass: hunter2
 -k correct hunter2
 -in -k hunter2
+-in -pass=pass:hunter2
+-out --k=hunter2
+-kfile pass:hunter2
 -iter pass:hunter2
 -md pass:hunter2
 -backend hunter2
