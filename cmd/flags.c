@@ -70,6 +70,26 @@ const struct gc_option gc_report_flags[] = {
     {0},
 };
 
+static gc_status ignore(void *context, const struct gc_option *option, const char *value)
+{
+    (void)context;
+    (void)option;
+    (void)value;
+    return GC_OK;
+}
+
+#define IGNORED "Ignored", .kind = GC_OPTION_TEXT, .take = ignore
+
+const struct gc_option gc_provider_flags[] = {
+    {"rand", "FILE", IGNORED},
+    {"engine", "ID", IGNORED},
+    {"provider", "NAME", IGNORED},
+    {"provider-path", "DIR", IGNORED},
+    {"provparam", "K=V", IGNORED},
+    {"propquery", "QUERY", IGNORED},
+    {0},
+};
+
 gc_status gc_sole_input(const char **path, const struct gc_session_options *options,
                         const struct gc_arguments *arguments)
 {

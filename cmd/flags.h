@@ -46,6 +46,9 @@ extern const struct gc_option gc_range_flags[];    /* -offset, -length */
 extern const struct gc_option gc_pipeline_flags[]; /* -pipeline, -bufsize */
 extern const struct gc_option gc_report_flags[];   /* -v, -progress, -quiet */
 
+/* -provider, -rand and the like, which every OpenSSL command takes and which we ignore. */
+extern const struct gc_option gc_provider_flags[];
+
 /* For a command that takes its one input as -in or as an operand. NULL if it has neither. */
 GC_CHECKED gc_status gc_sole_input(const char **path, const struct gc_session_options *options,
                                    const struct gc_arguments *arguments);
@@ -62,6 +65,7 @@ GC_CHECKED gc_status gc_sole_input(const char **path, const struct gc_session_op
     {"Speed", gc_engine_flags, offsetof(S, session.engine)}, \
     {"Speed", gc_pipeline_flags, offsetof(S, session)}, \
     {"Messages", gc_report_flags, offsetof(S, session)}
+#define GC_OPENSSL_GROUP(flags) {"For scripts written for OpenSSL", flags, 0}
 /* clang-format on */
 
 #endif

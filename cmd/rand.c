@@ -41,6 +41,7 @@ static const struct gc_option_group groups[] = {
     {"Output", flags, 0},
     {"Files", gc_output_flags, offsetof(struct settings, session)},
     GC_RUN_GROUPS(struct settings),
+    GC_OPENSSL_GROUP(gc_provider_flags),
     {0},
 };
 

@@ -32,6 +32,11 @@ keystream() {
     gpucrypt rand -seed 1 -base64 100 | cmp - <(openssl base64 -in want)
 }
 
+@test "the provider flags of openssl rand are taken and change nothing" {
+    gpucrypt rand -rand /dev/null -provider default -engine rdrand -seed 01 64 >got
+    gpucrypt rand -seed 01 64 | cmp - got
+}
+
 @test "a bad size or seed is refused" {
     fails_with 'how many bytes' gpucrypt rand
     fails_with 'the size must be' gpucrypt rand 12x

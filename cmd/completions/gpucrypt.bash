@@ -54,16 +54,16 @@ _gpucrypt_describe() {
         [-quiet]=''
         [-debug]=''
         [-writerand]=':files'
+        [-skeyopt]=':nothing'
+        [-skeymgmt]=':nothing'
+        [-skeyuri]=':nothing'
+        [-storepass]=':nothing'
         [-rand]=':nothing'
         [-engine]=':nothing'
         [-provider]=':nothing'
         [-provider-path]=':nothing'
         [-provparam]=':nothing'
         [-propquery]=':nothing'
-        [-skeyopt]=':nothing'
-        [-skeymgmt]=':nothing'
-        [-skeyuri]=':nothing'
-        [-storepass]=':nothing'
     )
     commands+=(seal)
     [[ $command != seal ]] || operands=:files flags=(
@@ -149,6 +149,12 @@ _gpucrypt_describe() {
         [-v]=''
         [-progress]=''
         [-quiet]=''
+        [-rand]=':nothing'
+        [-engine]=':nothing'
+        [-provider]=':nothing'
+        [-provider-path]=':nothing'
+        [-provparam]=':nothing'
+        [-propquery]=':nothing'
     )
     commands+=(devices)
     [[ $command != devices ]] || operands=:nothing flags=(

@@ -46,7 +46,7 @@ _gpucrypt_describe() {
         '-md[The digest of the derivation (default\: sha256)]:DIGEST: '
         '-salt[Use a salt (the default)]'
         '-nosalt[Use no salt and no header]'
-        '-saltlen[With PBKDF2, the bytes of salt, up to 16 (default\: 8)]:N: '
+        '-saltlen[With PBKDF2, the bytes of salt; more than 16 means 16 (default\: 8)]:N: '
         '-S[Use this salt, and write no header]:HEX: '
         '-header[Write the header even with -S, as OpenSSL 1.1.1 did]'
         '-K[The key itself]:HEX: '
@@ -67,16 +67,16 @@ _gpucrypt_describe() {
         '-quiet[Show progress only on SIGUSR1]'
         '-debug[The same as -v]'
         '-writerand[Also write 1024 random bytes to FILE]:FILE:_files'
+        '-skeyopt[Not supported]:K\:V: '
+        '-skeymgmt[Not supported]:NAME: '
+        '-skeyuri[Not supported]:URI: '
+        '-storepass[Not supported]:SOURCE: '
         '-rand[Ignored]:FILE: '
         '-engine[Ignored]:ID: '
         '-provider[Ignored]:NAME: '
         '-provider-path[Ignored]:DIR: '
         '-provparam[Ignored]:K=V: '
         '-propquery[Ignored]:QUERY: '
-        '-skeyopt[Not supported]:K\:V: '
-        '-skeymgmt[Not supported]:NAME: '
-        '-skeyuri[Not supported]:URI: '
-        '-storepass[Not supported]:SOURCE: '
     )
     commands+=('seal:Encrypt and authenticate, in the age format')
     [[ $command != seal ]] || flags=(
@@ -166,6 +166,12 @@ _gpucrypt_describe() {
         '-v[Report the back end, device, pipeline, bytes and rate]'
         '-progress[Show progress, on a terminal or not]'
         '-quiet[Show progress only on SIGUSR1]'
+        '-rand[Ignored]:FILE: '
+        '-engine[Ignored]:ID: '
+        '-provider[Ignored]:NAME: '
+        '-provider-path[Ignored]:DIR: '
+        '-provparam[Ignored]:K=V: '
+        '-propquery[Ignored]:QUERY: '
     )
     commands+=('devices:List the devices that are usable, and say why the rest are not')
     [[ $command != devices ]] || flags=(

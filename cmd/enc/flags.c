@@ -4,14 +4,6 @@
 
 typedef struct gc_enc_settings settings;
 
-static gc_status ignore(void *context, const struct gc_option *option, const char *value)
-{
-    (void)context;
-    (void)option;
-    (void)value;
-    return GC_OK;
-}
-
 static gc_status refuse(void *context, const struct gc_option *option, const char *value)
 {
     (void)context;
@@ -41,7 +33,7 @@ static const struct gc_option key_flags[] = {
     {"md", "DIGEST", "The digest of the derivation (default: sha256)", GC_TEXT(settings, digest)},
     {"salt", NULL, "Use a salt (the default)", GC_UNFLAG(settings, nosalt)},
     {"nosalt", NULL, "Use no salt and no header", GC_FLAG(settings, nosalt)},
-    {"saltlen", "N", "With PBKDF2, the bytes of salt, up to 16 (default: 8)",
+    {"saltlen", "N", "With PBKDF2, the bytes of salt; more than 16 means 16 (default: 8)",
      GC_NUMBER(settings, salt_size, 1, INT_MAX)},
     {"S", "HEX", "Use this salt, and write no header", GC_TEXT(settings, salt)},
     {"header", NULL, "Write the header even with -S, as OpenSSL 1.1.1 did",
@@ -61,18 +53,11 @@ static const struct gc_option encoding_flags[] = {
     {0},
 };
 
-#define IGNORED "Ignored", .kind = GC_OPTION_TEXT, .take = ignore
 #define REFUSED "Not supported", .kind = GC_OPTION_TEXT, .secret = true, .take = refuse
 
 static const struct gc_option openssl_flags[] = {
     {"debug", NULL, "The same as -v", GC_FLAG(settings, session.verbose)},
     {"writerand", "FILE", "Also write 1024 random bytes to FILE", GC_FILE(settings, random_file)},
-    {"rand", "FILE", IGNORED},
-    {"engine", "ID", IGNORED},
-    {"provider", "NAME", IGNORED},
-    {"provider-path", "DIR", IGNORED},
-    {"provparam", "K=V", IGNORED},
-    {"propquery", "QUERY", IGNORED},
     {"skeyopt", "K:V", REFUSED},
     {"skeymgmt", "NAME", REFUSED},
     {"skeyuri", "URI", REFUSED},
@@ -89,6 +74,7 @@ const struct gc_option_group gc_enc_groups[] = {
     {"Key", key_flags, 0},
     {"Encoding", encoding_flags, 0},
     GC_RUN_GROUPS(settings),
-    {"For scripts written for OpenSSL", openssl_flags, 0},
+    GC_OPENSSL_GROUP(openssl_flags),
+    GC_OPENSSL_GROUP(gc_provider_flags),
     {0},
 };
