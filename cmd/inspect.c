@@ -112,7 +112,7 @@ static gc_status inspect_salted(struct subject *subject)
     print_opener(subject, stream                  ? " -aes-256-ctr -pbkdf2"
                           : size % AES_BLOCK_SIZE ? " -des-ede3-cbc -pbkdf2"
                                                   : " -aes-256-cbc -pbkdf2");
-    gc_print("note: the file records neither its cipher nor -pbkdf2, -z or -saltlen; "
+    gc_print("note: the file records neither its cipher nor -pbkdf2 or -saltlen; "
              "the above are guesses that fit its length");
     return GC_OK;
 }
@@ -127,7 +127,8 @@ static gc_status inspect(struct subject *subject)
     if (subject->format.kind == GC_FORMAT_SALTED)
         return inspect_salted(subject);
     gc_print("format: unknown");
-    gc_print("note: a file from enc with -K or -nosalt has no header, and looks like random bytes");
+    gc_print("note: a file from enc with -K, -S, -nosalt or -z shows no header, and looks like "
+             "random bytes");
     return GC_OK;
 }
 
