@@ -77,8 +77,8 @@ GC_CHECKED gc_status gc_session_take_paths(struct gc_session *session,
 GC_CHECKED gc_status gc_session_run(struct gc_session *session);
 
 /*
- * An output that is opened later must not be this file ("-" is standard input), which has a `role` such as
- * "an identity file". The input and the password's file are guarded already.
+ * An output that is opened later must not be this file ("-" is standard input), which has a `role`
+ * such as "an identity file". The input and the password's file are guarded already.
  */
 GC_CHECKED gc_status gc_session_guard(struct gc_session *session, const char *path,
                                       const char *role);

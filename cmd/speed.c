@@ -187,6 +187,7 @@ static gc_status run(void *context, const struct gc_arguments *arguments)
     const char *only = gc_engine_options_config(&settings->engine).backend;
     bool all = settings->engine.backend == GC_CHOOSE_AUTO;
     struct gc_words names = arguments->operands;
+    bool measured = false;
     gc_status status = GC_OK;
 
     if (names.count == 0) /* AES comes first */
@@ -196,12 +197,14 @@ static gc_status run(void *context, const struct gc_arguments *arguments)
     for (size_t next = 0; status == GC_OK && backend; backend = gc_gpu_backends[next++]) {
         if (all || strcmp(only, backend->name) == 0)
             status = measure(settings, backend, names);
+        measured |= status == GC_OK;
         if (all && (status == GC_ERR_UNAVAILABLE || (next > 0 && status == GC_ERR_UNSUPPORTED))) {
             printf("# %s\n", gc_failure());
             status = GC_OK;
         }
     }
-    return status;
+    return status == GC_OK && !measured ? gc_fail(GC_ERR_UNAVAILABLE, "nothing could be measured")
+                                        : status;
 }
 
 const struct gc_command gc_speed_command = {

@@ -154,4 +154,5 @@ needs_opencl() {
         [ "$(grep -cE "^(aes-128-ecb|age) +$backend +([0-9.]+|-)( +[0-9]+\.[0-9]+){2}$" table)" -eq 2 ]
     done
     fails_with "unknown cipher" gpucrypt speed -backend cpu rot13
+    fails_with "nothing could be measured" gpucrypt speed -device 1000 aes-128-ecb
 }
