@@ -156,3 +156,13 @@ needs_opencl() {
     fails_with "unknown cipher" gpucrypt speed -backend cpu rot13
     fails_with "nothing could be measured" gpucrypt speed -device 1000 aes-128-ecb
 }
+
+@test "speed does not keep the buffers of each cipher" {
+    needs_opencl
+    ! grep -q __asan_init "$BUILD/gpucrypt" || skip "the sanitizers add memory of their own"
+    speed=(gpucrypt speed -backend opencl -threads 8)
+    "${speed[@]}" -size 128K chacha20 # fills the cache, so that no compiler runs below
+    command time -f %M -o two "${speed[@]}" -size 40M chacha20{,}
+    command time -f %M -o six "${speed[@]}" -size 40M chacha20{,,,,,}
+    (($(<six) - $(<two) < 80 * 1024))
+}
