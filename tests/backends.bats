@@ -159,7 +159,7 @@ needs_opencl() {
 
 @test "speed does not keep the buffers of each cipher" {
     needs_opencl
-    ! grep -q __asan_init "$BUILD/gpucrypt" || skip "the sanitizers add memory of their own"
+    needs_plain_memory
     speed=(gpucrypt speed -backend opencl -threads 8)
     "${speed[@]}" -size 128K chacha20 # fills the cache, so that no compiler runs below
     command time -f %M -o two "${speed[@]}" -size 40M chacha20{,}

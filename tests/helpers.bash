@@ -38,3 +38,8 @@ fails_with() {
 backends() {
     gpucrypt devices | awk '$2 == "0" && $3 == "ok" { print $1 }'
 }
+
+# For tests that bound resident memory.
+needs_plain_memory() {
+    ! grep -q __asan_init "$BUILD/gpucrypt" || skip "the sanitizers add memory of their own"
+}

@@ -3,7 +3,7 @@ load helpers
 
 @test "a file past 4 GiB is right, in at most 256 MiB on each pipeline" {
     (($(df -k --output=avail . | tail -1) > 6 << 20)) || skip "less than 6 GiB of free disk"
-    ! grep -q __asan_init "$BUILD/gpucrypt" || skip "the sanitizers add memory of their own"
+    needs_plain_memory
     sample 3000000 >plain # a hole between two ends keeps the input cheap
     truncate -s $((4 << 30)) plain
     sample 3000001 2 >>plain
@@ -20,7 +20,7 @@ load helpers
 }
 
 @test "the pages that the kernel maps beside a chunk do not pile up" {
-    ! grep -q __asan_init "$BUILD/gpucrypt" || skip "the sanitizers add memory of their own"
+    needs_plain_memory
     dd if=/dev/zero of=plain bs=1M count=400 status=none # long writes make large pages
 
     # The header shifts each chunk of the input into the page before it.
