@@ -45,14 +45,27 @@ static gc_status grow(struct gc_gpu *gpu, struct gc_lane *lane, size_t size)
     return status;
 }
 
-gc_status gc_lane_take(struct gc_gpu *gpu, struct gc_lane **taken, size_t size)
+/* The smallest that fits, or else the largest, so that few lanes ever grow. NULL if none is idle.
+ */
+static struct gc_lane *claim_idle(struct gc_gpu *gpu, size_t size)
 {
     pthread_mutex_lock(&gpu->lock);
-    struct gc_lane *lane = gpu->idle_lanes;
+    struct gc_lane **best = &gpu->idle_lanes;
+    for (struct gc_lane **each = best; *each; each = &(*each)->next) {
+        size_t has = (*each)->size, best_has = (*best)->size;
+        if (best_has < size ? has > best_has : has >= size && has < best_has)
+            best = each;
+    }
+    struct gc_lane *lane = *best;
     if (lane)
-        gpu->idle_lanes = lane->next;
+        *best = lane->next;
     pthread_mutex_unlock(&gpu->lock);
+    return lane;
+}
 
+gc_status gc_lane_take(struct gc_gpu *gpu, struct gc_lane **taken, size_t size)
+{
+    struct gc_lane *lane = claim_idle(gpu, size);
     if (!lane) {
         lane = calloc(1, sizeof *lane);
         gc_status status = lane ? gpu->driver->open_stream(gpu, &lane->stream) : gc_fail_memory();

@@ -2,7 +2,6 @@
 #include "kernels/clock.h"
 #include "kernels/gpu/lane.h"
 #include "kernels/gpu/result.h"
-#include "kernels/numbers.h"
 
 /* Launches back to back for some 60 ms, which hides the cost of starting and of waiting. */
 static gc_status time_launches(struct gc_gpu *gpu, void *stream, const struct gc_gpu_call *call,
@@ -25,56 +24,35 @@ static gc_status time_launches(struct gc_gpu *gpu, void *stream, const struct gc
     return status;
 }
 
-static gc_status fetch(struct gc_gpu *gpu, void *stream, struct gc_job *job, void *from)
-{
-    size_t size = gc_result_size(job);
-    bool direct = job->key->kernel != GC_KERNEL_OPEN && gc_pinned_by(&gpu->pinner, job->out, size);
-    uint8_t *result = direct ? job->out : gc_pinned_alloc(&gpu->pinner, size);
-    if (!result)
-        return gc_fail_memory();
-
-    gc_status status = gpu->driver->download(gpu, stream, result, from, size);
-    if (status == GC_OK)
-        status = gpu->driver->wait(gpu, stream);
-    if (status == GC_OK)
-        status = gc_result_deliver(job, result);
-    if (!direct)
-        gc_pinned_free(result);
-    return status;
-}
-
-/* The lane lends only its stream. Buffers this large would stay with it, and so with every lane. */
 gc_status gc_gpu_time_resident(struct gc_device *device, struct gc_job *job, double *seconds)
 {
     struct gc_gpu *gpu = (struct gc_gpu *)device;
-    size_t room = gc_round_up(gc_result_room(job), 128 * GC_KIB);
-    void *in = NULL, *out = NULL;
     struct gc_lane *lane;
     struct gc_gpu_call call;
 
     job->out_size = 0;
     gc_status status = gc_gpu_prepare(gpu, &call, job);
     if (status == GC_OK)
-        status = gc_lane_take(gpu, &lane, 0);
+        status = gc_lane_take(gpu, &lane, gc_result_room(job));
     if (status != GC_OK)
         return status;
+    call.in = lane->in;
+    call.out = lane->out;
 
-    status = gpu->driver->allocate(gpu, &in, room);
+    status = gc_lane_stage(gpu, lane, gc_result_room(job));
     if (status == GC_OK)
-        status = gpu->driver->allocate(gpu, &out, room);
-    call.in = in;
-    call.out = out;
+        status = gpu->driver->zero(gpu, lane->stream, lane->out, lane->size);
     if (status == GC_OK)
-        status = gpu->driver->zero(gpu, lane->stream, out, room);
-    if (status == GC_OK)
-        status = gpu->driver->upload(gpu, lane->stream, in, job->in, job->in_size);
+        status = gpu->driver->upload(gpu, lane->stream, lane->in, job->in, job->in_size);
     if (status == GC_OK)
         status = time_launches(gpu, lane->stream, &call, seconds);
     if (status == GC_OK)
-        status = fetch(gpu, lane->stream, job, out);
-
-    gc_lane_wipe(gpu, lane, in, room);
-    gc_lane_wipe(gpu, lane, out, room);
+        status =
+            gpu->driver->download(gpu, lane->stream, lane->staging, lane->out, gc_result_size(job));
+    if (status == GC_OK)
+        status = gpu->driver->wait(gpu, lane->stream);
+    if (status == GC_OK)
+        status = gc_result_deliver(job, lane->staging);
     gc_lane_give_back(gpu, lane);
     return status;
 }
