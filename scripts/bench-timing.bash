@@ -62,6 +62,15 @@ measure() {
     done | summarize
 }
 
+# in_turns COUNT "CHOICE..." COMMAND...: measures COMMAND with each choice as its last argument, a run
+# at a time, so that the host's changes of pace fall on all alike.
+in_turns() {
+    local turn choice
+    for ((turn = 0; turn < $1; turn++)); do
+        for choice in $2; do RUNS=1 "${@:3}" "$choice"; done
+    done | cut -f2-8 | summarize
+}
+
 time_cp() {
     WANTED=$(file-digest "$IN") measure copy cp "" "" "$IN" cp --reflink=never "$IN" "$OUT"
 }
