@@ -21,7 +21,7 @@ struct gc_chunker {
     struct gc_outcome outcome; /* once done: whether the input ended well */
 };
 
-void gc_chunker_init(struct gc_chunker *chunker, const struct gc_plan *plan, size_t usual_size);
+void gc_chunker_init(struct gc_chunker *chunker, const struct gc_plan *plan);
 
 GC_CHECKED gc_status gc_chunk_acquire(const struct gc_chunker *chunker, struct gc_chunk *chunk);
 

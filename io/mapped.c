@@ -178,7 +178,7 @@ static void lay_out(struct run *run)
     uint64_t size = gc_plan_size(plan);
     size_t unit = plan->framing->in_unit, usual = USUAL_CHUNK_SIZE;
 
-    while (usual > 64 * GC_KIB &&
+    while (usual > gc_plan_thread_share(plan) &&
            size / usual < gc_workers_count(gc_engine_workers(transfer->engine)))
         usual /= 2;
     run->chunk_size = gc_plan_chunk_size(plan, usual);

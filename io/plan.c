@@ -63,6 +63,12 @@ uint64_t gc_plan_size(const struct gc_plan *plan)
     return plan->end == UINT64_MAX ? UINT64_MAX : gc_min(plan->stop, plan->end) - plan->start;
 }
 
+size_t gc_plan_thread_share(const struct gc_plan *plan)
+{
+    bool slow = gc_cipher_is_slow(gc_key_cipher(plan->transfer->key));
+    return slow && !plan->framing->chained ? 64 * GC_KIB : GC_MIB;
+}
+
 size_t gc_plan_chunk_size(const struct gc_plan *plan, size_t usual)
 {
     size_t wanted = plan->transfer->chunk_size ? plan->transfer->chunk_size : usual;

@@ -24,6 +24,9 @@ GC_CHECKED gc_status gc_plan_make(struct gc_plan *plan, const struct gc_transfer
 /* How much will be read; UINT64_MAX if that is not known. */
 uint64_t gc_plan_size(const struct gc_plan *plan);
 
+/* The least input that repays a thread of its own, which can cost 0.2 ms to start and to end. */
+size_t gc_plan_thread_share(const struct gc_plan *plan);
+
 /* The transfer's chunk size, or else `usual`, in whole units and no more than the input needs. */
 size_t gc_plan_chunk_size(const struct gc_plan *plan, size_t usual);
 

@@ -150,7 +150,7 @@ gc_status gc_run_queued(const struct gc_plan *plan, bool *started)
 
     if (!plan->framing->chained)
         loop.workers = gc_engine_workers(plan->transfer->engine);
-    gc_chunker_init(&loop.chunker, plan, GC_MIB);
+    gc_chunker_init(&loop.chunker, plan);
     loop.slot_count = count_slots(&loop);
     loop.slots = calloc(loop.slot_count, sizeof *loop.slots);
     if (!loop.slots)

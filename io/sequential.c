@@ -8,7 +8,7 @@ gc_status gc_run_sequential(const struct gc_plan *plan)
     struct gc_chunk chunk = {0};
     struct gc_outcome transformed;
 
-    gc_chunker_init(&chunker, plan, GC_MIB);
+    gc_chunker_init(&chunker, plan);
     gc_status status = gc_input_use_stdio(transfer->input);
     if (status == GC_OK && transfer->output)
         status = gc_output_use_stdio(transfer->output);

@@ -4,8 +4,6 @@
 
 #include "io/plan.h"
 
-#define MOST_FOR_ONE_THREAD (256 * GC_KIB)
-
 const char *const gc_pipeline_names[] = {"auto", "sequential", "queue", "mmap", NULL};
 
 static gc_status try_last_unit(const struct gc_plan *plan, uint8_t *buffer, size_t before)
@@ -59,13 +57,19 @@ static gc_status run_pipeline(const struct gc_plan *plan, enum gc_pipeline pipel
     return gc_run_sequential(plan);
 }
 
+/* Beside others, a file must be larger to gain: mapping and unmapping stall all their threads. */
+static bool suits_one_thread(const struct gc_plan *plan)
+{
+    return gc_plan_size(plan) <= gc_plan_thread_share(plan) * (1 + plan->transfer->neighbours);
+}
+
 /* Tries the pipelines from the fastest that could suit down to the one that needs least. */
 static gc_status run_fastest(const struct gc_plan *plan, enum gc_pipeline *pipeline)
 {
     bool started = false;
 
     *pipeline = plan->framing->chained ? GC_PIPELINE_QUEUE : GC_PIPELINE_MMAP;
-    if (gc_plan_size(plan) <= MOST_FOR_ONE_THREAD)
+    if (suits_one_thread(plan))
         *pipeline = GC_PIPELINE_SEQUENTIAL;
     for (;; --*pipeline) {
         gc_status status = run_pipeline(plan, *pipeline, &started);

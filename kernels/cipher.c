@@ -163,6 +163,11 @@ bool gc_cipher_pads(const struct gc_cipher *cipher)
     return cipher->mode == GC_MODE_ECB || cipher->mode == GC_MODE_CBC;
 }
 
+bool gc_cipher_is_slow(const struct gc_cipher *cipher)
+{
+    return cipher->primitive ? cipher->block_size == 8 : cipher->mode != GC_MODE_NONE;
+}
+
 bool gc_cipher_is_stream(const struct gc_cipher *cipher)
 {
     return !gc_cipher_pads(cipher) && cipher->mode != GC_MODE_NONE && cipher->mode != GC_MODE_WRAP;

@@ -24,11 +24,13 @@ needs_opencl() {
 }
 
 @test "auto picks the pipeline that suits the files" {
-    sample 1000 >small
-    sample 1000000 >large
+    sample 1000000 >small
+    sample 1100000 >large
     picked() { gpucrypt enc -K "$KEY128" -iv "$IV" -v "$@" 2>&1 >/dev/null | sed -n 's/^pipeline *: //p'; }
     [ "$(picked -aes-128-ctr -in small -out a)" = sequential ]
     [ "$(picked -aes-128-ctr -in large -out b)" = mmap ]
+    [ "$(picked -aria-128-ctr -in small -out slow)" = mmap ]
+    [ "$(picked -aria-128-cbc -in small -out chained)" = sequential ]
     [ "$(picked -aes-128-cbc -in large -out c)" = queue ]
     [ "$(picked -aes-128-ctr -in large -out d -a)" = queue ]
     [ "$(picked -aes-128-ctr -in large)" = queue ]

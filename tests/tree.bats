@@ -35,6 +35,17 @@ load tree
     done
 }
 
+@test "beside other files, only a larger one is mapped" {
+    needs_tracing
+    mkdir t
+    for seed in 1 2 3 4; do sample 3000000 "$seed" >"t/$seed"; done
+    unreserved=(inject calls fallocate:1+:EIO -- gpucrypt enc -aes-128-ctr -k secret -threads 4)
+    "${unreserved[@]}" -outdir many t
+    fails_with "Input/output error" "${unreserved[@]}" -outdir one t/1
+    sample 5000000 >t/5
+    fails_with "5.enc" "${unreserved[@]}" -outdir larger t
+}
+
 @test "modes, times and empty directories are kept, and read-only ones are resumed into" {
     files t/shut/deep/f t/shut/g t/script
     mkdir t/empty

@@ -20,7 +20,7 @@ struct batch {
     struct gc_session *session;
     struct gc_tree tree;
     _Atomic uint64_t written, existing, failed, badly_padded, advised, bytes_written;
-    uint64_t skipped;
+    uint64_t skipped, at_once;
     atomic_uint hopeless; /* failures since the last success that were no fault of the file */
     atomic_bool stopped;
 };
@@ -37,6 +37,7 @@ static gc_status convert(struct batch *batch, struct gc_tree_file *place, struct
                                         .like = &file->input.stat};
 
     gc_status status = gc_file_prepare(session, file);
+    file->transfer.neighbours = batch->at_once - 1;
     if (status == GC_OK)
         status = gc_tree_open_output(&batch->tree, place, &file->output, &options);
 
@@ -179,7 +180,8 @@ static gc_status write_tree(struct batch *batch)
 
     meter->total = batch->tree.size;
     gc_progress_start(&session->progress, session->options->progress, false);
-    status = gc_workers_spread(workers, files_at_once(batch, workers), take_files, batch);
+    batch->at_once = files_at_once(batch, workers);
+    status = gc_workers_spread(workers, batch->at_once, take_files, batch);
     if (!batch->stopped)
         meter->total = meter->done; /* the size of an encoded file was only a guess */
     gc_progress_stop(&session->progress);
