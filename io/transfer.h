@@ -37,7 +37,7 @@ struct gc_transfer {
     const struct gc_range *range; /* NULL: all of it */
     size_t chunk_size;            /* 0: the default. It is rounded up, and changes no output */
     enum gc_pipeline pipeline;    /* gc_transfer_run() replaces AUTO with its choice */
-    size_t neighbours;            /* how many other transfers run at the same time */
+    size_t neighbours;            /* how many other transfers are expected beside this one */
     struct gc_meter *meter;       /* or NULL */
 };
 

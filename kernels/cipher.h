@@ -54,7 +54,7 @@ GC_CHECKED gc_status gc_cipher_list(void (*visit)(void *context, const char *nam
 /* Whether the mode works on whole blocks only, and so takes padding. */
 bool gc_cipher_pads(const struct gc_cipher *cipher);
 
-/* Whether a core takes some ten times as long over it as over AES: DES, and libcrypto's others. */
+/* Whether a core takes some 10 ms for a MiB, or more: DES, and what only libcrypto has. */
 bool gc_cipher_is_slow(const struct gc_cipher *cipher);
 
 /* Whether two messages under one key and IV would share keystream. */

@@ -41,7 +41,8 @@ load tree
     for seed in 1 2 3 4; do sample 3000000 "$seed" >"t/$seed"; done
     unreserved=(inject calls fallocate:1+:EIO -- gpucrypt enc -aes-128-ctr -k secret -threads 4)
     "${unreserved[@]}" -outdir many t
-    fails_with "Input/output error" "${unreserved[@]}" -outdir one t/1
+    files tiny/{a,b,c}
+    fails_with "1.enc" "${unreserved[@]}" -outdir lopsided t/1 tiny
     sample 5000000 >t/5
     fails_with "5.enc" "${unreserved[@]}" -outdir larger t
 }

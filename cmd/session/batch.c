@@ -27,6 +27,12 @@ struct batch {
 
 /* One file */
 
+/* How many other workers the rest of the tree can keep busy for as long as this file takes. */
+static size_t count_neighbours(const struct batch *batch, uint64_t size)
+{
+    return gc_min(batch->at_once, gc_max(batch->tree.size / gc_max(size, 1), 1)) - 1;
+}
+
 static gc_status convert(struct batch *batch, struct gc_tree_file *place, struct gc_file *file)
 {
     struct gc_session *session = batch->session;
@@ -37,7 +43,7 @@ static gc_status convert(struct batch *batch, struct gc_tree_file *place, struct
                                         .like = &file->input.stat};
 
     gc_status status = gc_file_prepare(session, file);
-    file->transfer.neighbours = batch->at_once - 1;
+    file->transfer.neighbours = count_neighbours(batch, place->entry.size);
     if (status == GC_OK)
         status = gc_tree_open_output(&batch->tree, place, &file->output, &options);
 

@@ -45,8 +45,7 @@ static gc_status grow(struct gc_gpu *gpu, struct gc_lane *lane, size_t size)
     return status;
 }
 
-/* The smallest that fits, or else the largest, so that few lanes ever grow. NULL if none is idle.
- */
+/* The smallest that fits, or else the largest, so that few lanes ever grow. NULL if none. */
 static struct gc_lane *claim_idle(struct gc_gpu *gpu, size_t size)
 {
     pthread_mutex_lock(&gpu->lock);
