@@ -4,19 +4,12 @@
 
 enum { CACHE_LINE = 64 };
 
-/* Faulting a fresh buffer in takes longer than encrypting it, so a short input gets a small one. */
-static size_t usual_size(const struct gc_plan *plan)
-{
-    size_t size = GC_MIB;
-    while (size > 128 * GC_KIB && gc_plan_size(plan) / size < 16)
-        size /= 2;
-    return size;
-}
-
 void gc_chunker_init(struct gc_chunker *chunker, const struct gc_plan *plan)
 {
-    *chunker = (struct gc_chunker){
-        .plan = plan, .size = gc_plan_chunk_size(plan, usual_size(plan)), .offset = plan->start};
+    /* Faulting a buffer in takes longer than encrypting it, so a short input gets a small one. */
+    size_t size = gc_plan_chunk_size(plan, GC_MIB, 128 * GC_KIB, 16);
+
+    *chunker = (struct gc_chunker){.plan = plan, .size = size, .offset = plan->start};
     memcpy(chunker->previous, plan->previous, sizeof plan->previous);
 }
 

@@ -176,12 +176,11 @@ static void lay_out(struct run *run)
     const struct gc_plan *plan = run->plan;
     const struct gc_transfer *transfer = plan->transfer;
     uint64_t size = gc_plan_size(plan);
-    size_t unit = plan->framing->in_unit, usual = USUAL_CHUNK_SIZE;
+    size_t unit = plan->framing->in_unit;
+    unsigned threads = gc_workers_count(gc_engine_workers(transfer->engine));
 
-    while (usual > gc_plan_thread_share(plan) &&
-           size / usual < gc_workers_count(gc_engine_workers(transfer->engine)))
-        usual /= 2;
-    run->chunk_size = gc_plan_chunk_size(plan, usual);
+    run->chunk_size =
+        gc_plan_chunk_size(plan, USUAL_CHUNK_SIZE, gc_plan_thread_share(plan), threads);
     run->in_origin = gc_input_position(transfer->input) - plan->start;
     run->out_origin = transfer->output->position;
     run->limit = plan->start + size;

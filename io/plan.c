@@ -69,8 +69,11 @@ size_t gc_plan_thread_share(const struct gc_plan *plan)
     return slow && !plan->framing->chained ? 64 * GC_KIB : GC_MIB;
 }
 
-size_t gc_plan_chunk_size(const struct gc_plan *plan, size_t usual)
+size_t gc_plan_chunk_size(const struct gc_plan *plan, size_t usual, size_t least, unsigned count)
 {
+    while (usual > least && gc_plan_size(plan) / usual < count)
+        usual /= 2;
+
     size_t wanted = plan->transfer->chunk_size ? plan->transfer->chunk_size : usual;
     size_t size = gc_min(gc_min(wanted, GC_MAX_CHUNK_SIZE), gc_plan_size(plan));
     return gc_round_up(gc_max(size, 1), plan->framing->in_unit);

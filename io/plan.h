@@ -27,8 +27,11 @@ uint64_t gc_plan_size(const struct gc_plan *plan);
 /* The least input that repays a thread of its own, which can cost 0.2 ms to start and to end. */
 size_t gc_plan_thread_share(const struct gc_plan *plan);
 
-/* The transfer's chunk size, or else `usual`, in whole units and no more than the input needs. */
-size_t gc_plan_chunk_size(const struct gc_plan *plan, size_t usual);
+/*
+ * The transfer's chunk size, in whole units and no more than the input needs. If it names none:
+ * `usual`, halved down to `least` until the input makes `count` chunks.
+ */
+size_t gc_plan_chunk_size(const struct gc_plan *plan, size_t usual, size_t least, unsigned count);
 
 /* Where the output for this input offset, a multiple of the unit, lies. */
 uint64_t gc_plan_output_offset(const struct gc_plan *plan, uint64_t offset);
