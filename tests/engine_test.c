@@ -1,5 +1,6 @@
 /* Every cipher that has a kernel, on every back end, SIMD level and table layout. */
 #include <gcrypt.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "kernels/backend.h"
@@ -85,6 +86,47 @@ static void compare(const struct gc_cipher *cipher, size_t size)
             expect(on, cipher, GC_ENCRYPT, in, encrypted + 5, size, cut);
         if (suits(on, cipher, GC_DECRYPT))
             expect(on, cipher, GC_DECRYPT, encrypted + 5, in, size, cut);
+    }
+}
+
+enum { GROWTH = 16 * 1024, GROWTH_STEPS = 24 };
+
+struct growing {
+    struct gc_engine *engine;
+    struct gc_key *key;
+};
+
+static gc_status decrypt_longer_start(void *context, uint64_t step)
+{
+    const struct growing *growing = context;
+    size_t size = (step + 1) * GROWTH;
+    struct gc_job job = {
+        .key = growing->key, .last = true, .in = encrypted, .in_size = size, .out = malloc(size)};
+
+    gc_status status = job.out ? gc_engine_run(growing->engine, &job) : gc_fail_memory();
+    if (status == GC_OK && memcmp(job.out, plain, size) != 0)
+        status = gc_fail(GC_ERR_DEVICE, "wrong output for %zu bytes", size);
+    free(job.out);
+    return status;
+}
+
+/* Runs first: PoCL trips only over a grid that is wider than any that it has seen. */
+static void ever_larger_jobs_overlap(void)
+{
+    for (size_t i = 0; i < cipher_count; i++) {
+        if (ciphers[i]->key_size != 16)
+            continue;
+        reference_encrypt(ciphers[i], key, iv, encrypted, plain, GROWTH_STEPS * GROWTH);
+        for (const struct test_engine *on = engines; on->engine; on++) {
+            struct growing growing = {.engine = on->engine};
+            if (!on->gpu || !suits(on, ciphers[i], GC_DECRYPT))
+                continue;
+            CONTEXT("%s, %s", on->name, ciphers[i]->name);
+            CHECK_OK(gc_key_create(&growing.key, ciphers[i], GC_DECRYPT, key, iv));
+            CHECK_OK(gc_workers_spread(gc_engine_workers(on->engine), GROWTH_STEPS,
+                                       decrypt_longer_start, &growing));
+            gc_key_destroy(growing.key);
+        }
     }
 }
 
@@ -223,6 +265,7 @@ int main(void)
     check_fill(plain, sizeof plain, &seed);
     CHECK_OK(gc_cipher_list(collect, NULL));
 
+    RUN(ever_larger_jobs_overlap);
     RUN(every_cipher_matches_the_reference);
     RUN(the_generic_path_splits_as_ours_does);
     RUN(counters_carry_as_in_openssl);

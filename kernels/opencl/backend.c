@@ -12,6 +12,7 @@ struct opencl {
     struct gc_gpu gpu;
     struct gc_opencl_target target;
     void *mapping_queue;
+    bool is_gpu;
 
     pthread_mutex_t lock; /* a kernel's arguments are shared state until it is queued */
     struct gc_opencl_program programs[GC_PRIMITIVE_COUNT];
@@ -73,12 +74,22 @@ static gc_status zero(struct gc_gpu *gpu, void *stream, void *memory, size_t siz
         "wipe memory");
 }
 
-static gc_status enqueue(struct gc_gpu *gpu, void *stream, const struct gc_gpu_call *call,
+/*
+ * Other devices get one group for each unit, whatever the size. A CPU has no use for more, and
+ * PoCL 3.1 aborts if a kernel is running when it is launched on its widest grid so far.
+ */
+static unsigned count_groups(const struct opencl *opencl, const struct gc_gpu_call *call,
+                             unsigned threads)
+{
+    return opencl->is_gpu ? gc_gpu_groups(&opencl->gpu, call, threads) : opencl->gpu.compute_units;
+}
+
+static gc_status enqueue(const struct opencl *opencl, void *stream, const struct gc_gpu_call *call,
                          const struct gc_opencl_program *program)
 {
     cl_kernel kernel = program->kernels[call->kernel];
     cl_mem buffers[] = {call->out, call->in, call->schedule};
-    size_t threads = program->threads, all = threads * gc_gpu_groups(gpu, call, program->threads);
+    size_t threads = program->threads, all = threads * count_groups(opencl, call, program->threads);
 
     cl_int error =
         gc_cl.SetKernelArg(kernel, GC_COUNT(buffers), sizeof call->launch, &call->launch);
@@ -97,7 +108,7 @@ static gc_status launch(struct gc_gpu *gpu, void *stream, const struct gc_gpu_ca
     pthread_mutex_lock(&opencl->lock);
     gc_status status = gc_opencl_build(program, &opencl->target, call->primitive, call->kernel);
     if (status == GC_OK)
-        status = enqueue(gpu, stream, call, program);
+        status = enqueue(opencl, stream, call, program);
     pthread_mutex_unlock(&opencl->lock);
     return status;
 }
@@ -219,6 +230,7 @@ static gc_status start(struct opencl *opencl, const struct gc_engine_config *con
     if (status != GC_OK)
         return status;
     opencl->target.device = devices[config->device];
+    opencl->is_gpu = config->device < census.gpus;
     status = describe(opencl, config);
     if (status != GC_OK)
         return status;
