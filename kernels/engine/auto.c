@@ -1,16 +1,16 @@
 #include "kernels/engine/auto.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "kernels/clock.h"
 #include "kernels/engine/balance.h"
 #include "kernels/engine/selftest.h"
+#include "kernels/engine/trial.h"
 #include "kernels/key_state.h"
 #include "kernels/numbers.h"
-#include "pinned/secret.h"
 
 enum { LEAST_GPU_JOB = 128 * 1024 }; /* a smaller one does not repay the trip */
+_Static_assert(LEAST_GPU_JOB >= GC_TRIAL_SIZE, "a trial must fit in any job that is weighed");
 
 struct gc_auto {
     struct gc_device *cpu;
@@ -25,8 +25,8 @@ struct gc_auto {
 
     bool has_waker;
     pthread_t waker;
-    const struct gc_cipher *first_cipher; /* the side thread builds and tests its kernel */
-    enum gc_direction first_direction;
+    const struct gc_cipher *cipher; /* the last before waking; the side thread tests its kernel */
+    enum gc_direction direction;
     struct gc_device *gpu;
     struct gc_selftests tests;
 };
@@ -71,8 +71,8 @@ static void *wake(void *context)
         struct gc_census census;
         if (backend->count(&census) != GC_OK || chooser->config.device >= census.gpus ||
             backend->open(&chooser->gpu, &chooser->config) != GC_OK ||
-            gc_selftest(&chooser->tests, chooser->gpu, chooser->cpu, chooser->first_cipher,
-                        chooser->first_direction) != GC_OK)
+            gc_selftest(&chooser->tests, chooser->gpu, chooser->cpu, chooser->cipher,
+                        chooser->direction) != GC_OK)
             dismiss(chooser);
     }
     pthread_mutex_lock(&chooser->lock);
@@ -82,35 +82,30 @@ static void *wake(void *context)
     return NULL;
 }
 
-/* Seconds a byte for copying the job's input, as a GPU's staging would. */
-static double time_copy(const struct gc_job *job)
+/* The cipher's trial takes a while, so it waits until the jobs' own times speak for a GPU. */
+static bool gpu_pays(struct gc_auto *chooser, const struct gc_job *job)
 {
-    uint8_t scratch[16 * 1024];
-    double best = 1;
+    struct gc_balance *balance = &chooser->balance;
 
-    for (size_t at = 0; at + sizeof scratch <= LEAST_GPU_JOB; at += sizeof scratch) {
-        double start = gc_now();
-        memcpy(scratch, job->in + at, sizeof scratch);
-        gc_wipe(scratch, sizeof scratch);
-        double cost = (gc_now() - start) / sizeof scratch;
-        best = cost < best ? cost : best;
-    }
-    return best;
+    if (chooser->cipher != job->key->cipher)
+        balance->cipher_cost = 0;
+    chooser->cipher = job->key->cipher;
+    chooser->direction = job->key->direction;
+
+    if (balance->copy_cost == 0)
+        balance->copy_cost = gc_trial_copy(job);
+    if (balance->cipher_cost == 0 && gc_balance_gpu_pays(balance, gc_now()))
+        balance->cipher_cost = gc_trial_cipher(chooser->cpu, job);
+    return gc_balance_gpu_pays(balance, gc_now());
 }
 
 /* Also says how much of the job the CPU should take before the choice is made again. */
 static enum gc_side choose(struct gc_auto *chooser, const struct gc_job *job, size_t *cpu_share)
 {
     pthread_mutex_lock(&chooser->lock);
-    if (chooser->state == ASLEEP && chooser->balance.done > 0) {
-        if (chooser->balance.copy_cost == 0)
-            chooser->balance.copy_cost = time_copy(job);
-        if (gc_balance_gpu_pays(&chooser->balance, gc_now())) {
-            chooser->first_cipher = job->key->cipher;
-            chooser->first_direction = job->key->direction;
-            chooser->has_waker = gc_thread_start(&chooser->waker, wake, chooser) == GC_OK;
-            chooser->state = chooser->has_waker ? WAKING : RETIRED;
-        }
+    if (chooser->state == ASLEEP && chooser->balance.done > 0 && gpu_pays(chooser, job)) {
+        chooser->has_waker = gc_thread_start(&chooser->waker, wake, chooser) == GC_OK;
+        chooser->state = chooser->has_waker ? WAKING : RETIRED;
     }
 
     /* A driver starts in half the time if it finds a quarter of the cores free. */

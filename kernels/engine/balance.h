@@ -17,7 +17,10 @@ struct gc_balance {
     double start, end; /* of the jobs so far; after a long pause, it forgets those before */
     double busy[2];    /* how long threads have spent on each side's jobs */
     double cost[2];
-    double copy_cost; /* of one pass over memory, as the caller has measured it; 0 until then */
+
+    /* The caller measures these two; they are 0 until then. */
+    double copy_cost;   /* of one pass over memory */
+    double cipher_cost; /* of the cipher alone; without it, a whole job counts as cipher */
 };
 
 void gc_balance_record(struct gc_balance *balance, enum gc_side side, uint64_t size, double start,

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "kernels/clock.h"
+#include "kernels/engine/auto.h"
 #include "tests/check.h"
 #include "tests/faulty/device.h"
 #include "tests/support/reference.h"
@@ -84,6 +85,37 @@ static void a_device_that_borrows_the_cpu_is_never_picked(void)
     CHECK(faulty_device.starts == 0);
 }
 
+/* A CPU whose cipher costs next to nothing, but which waits for output that it has not touched. */
+static gc_status run_on_slow_pages(struct gc_device *device, struct gc_job *job)
+{
+    (void)device;
+    if (job->out[job->in_size - 1] == 0)
+        usleep(50000);
+    memset(job->out, 1, job->in_size);
+    job->out_size = job->in_size;
+    return GC_OK;
+}
+
+static void slow_pages_do_not_wake_a_gpu(void)
+{
+    static uint8_t untouched[4][CHUNK];
+    struct gc_device cpu = {.backend = &(struct gc_backend){.run = run_on_slow_pages}};
+    struct gc_auto *chooser = gc_auto_create(&cpu, &(struct gc_engine_config){.threads = 1});
+    struct gc_job job = {.in = plain, .in_size = CHUNK};
+
+    CHECK(chooser);
+    faulty_device = (struct faulty_device){.fault = "start"};
+    gc_auto_expect(chooser, (uint64_t)1 << 60);
+    CHECK_OK(gc_key_create(&job.key, cipher, GC_ENCRYPT, plain, plain));
+    for (size_t i = 0; i < GC_COUNT(untouched); i++) {
+        job.out = untouched[i];
+        CHECK_OK(gc_auto_run(chooser, &job));
+    }
+    gc_key_destroy(job.key);
+    gc_auto_destroy(chooser);
+    CHECK(faulty_device.starts == 0);
+}
+
 static _Atomic int pinnings;
 
 /* Holds every buffer but the first back until a chunk has been read and has reached the device. */
@@ -146,6 +178,7 @@ int main(void)
     RUN(a_sound_gpu_joins_the_cpu);
     RUN(the_cpu_takes_over_from_a_gpu_that_fails);
     RUN(a_device_that_borrows_the_cpu_is_never_picked);
+    RUN(slow_pages_do_not_wake_a_gpu);
     RUN(the_queue_starts_with_one_buffer_and_recycles_a_few);
     RUN(closing_waits_for_a_gpu_that_is_starting_and_stops_it);
     RUN(a_run_does_not_wait_for_a_gpu_that_is_starting);
