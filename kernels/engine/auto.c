@@ -10,7 +10,6 @@
 #include "kernels/numbers.h"
 
 enum { LEAST_GPU_JOB = 128 * 1024 }; /* a smaller one does not repay the trip */
-_Static_assert(LEAST_GPU_JOB >= GC_TRIAL_SIZE, "a trial must fit in any job that is weighed");
 
 struct gc_auto {
     struct gc_device *cpu;
@@ -94,8 +93,11 @@ static bool gpu_pays(struct gc_auto *chooser, const struct gc_job *job)
 
     if (balance->copy_cost == 0)
         balance->copy_cost = gc_trial_copy(job);
-    if (balance->cipher_cost == 0 && gc_balance_gpu_pays(balance, gc_now()))
+    if (balance->cipher_cost == 0) {
+        if (!gc_balance_gpu_pays(balance, gc_now()))
+            return false;
         balance->cipher_cost = gc_trial_cipher(chooser->cpu, job);
+    }
     return gc_balance_gpu_pays(balance, gc_now());
 }
 

@@ -8,7 +8,7 @@
 #include "kernels/numbers.h"
 #include "pinned/secret.h"
 
-enum { SAMPLE_SIZE = 16 * 1024, CIPHER_TRIES = 3 };
+enum { SAMPLE_SIZE = 16 * 1024, COPY_TRIES = 8, CIPHER_TRIES = 3 };
 
 static double best_cost(double best, double start, size_t size)
 {
@@ -19,9 +19,10 @@ static double best_cost(double best, double start, size_t size)
 double gc_trial_copy(const struct gc_job *job)
 {
     uint8_t scratch[SAMPLE_SIZE];
+    size_t end = gc_min(job->in_size, COPY_TRIES * sizeof scratch);
     double best = INFINITY;
 
-    for (size_t at = 0; at < GC_TRIAL_SIZE; at += sizeof scratch) {
+    for (size_t at = 0; at + sizeof scratch <= end; at += sizeof scratch) {
         double start = gc_now();
         memcpy(scratch, job->in + at, sizeof scratch);
         gc_wipe(scratch, sizeof scratch);
@@ -38,7 +39,6 @@ double gc_trial_cipher(struct gc_device *cpu, const struct gc_job *job)
 
     for (int i = 0; i < CIPHER_TRIES; i++) {
         double start = gc_now();
-        sample.out_size = 0;
         if (cpu->backend->run(cpu, &sample) != GC_OK)
             return 0;
         best = best_cost(best, start, sample.in_size);

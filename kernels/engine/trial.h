@@ -4,13 +4,10 @@
 
 #include "kernels/backend.h"
 
-#define GC_TRIAL_SIZE (128 * 1024)
-
 /* Copying the input from memory to the cache. */
 double gc_trial_copy(const struct gc_job *job);
 
-/* The cipher alone, with its data in the cache; 0 if it fails. It writes the start of the output.
- */
+/* The cipher alone, with its data in the cache; 0 if it fails. It writes to job->out. */
 double gc_trial_cipher(struct gc_device *cpu, const struct gc_job *job);
 
 #endif

@@ -75,8 +75,8 @@ static gc_status zero(struct gc_gpu *gpu, void *stream, void *memory, size_t siz
 }
 
 /*
- * Other devices get one group for each unit, whatever the size. A CPU has no use for more, and
- * PoCL 3.1 aborts if a kernel is running when it is launched on its widest grid so far.
+ * A device that is no GPU gets one group for each unit, whatever the size. A CPU has no use for
+ * more, and PoCL 3.1 aborts if a kernel is running when it is launched on its widest grid so far.
  */
 static unsigned count_groups(const struct opencl *opencl, const struct gc_gpu_call *call,
                              unsigned threads)
