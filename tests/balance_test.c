@@ -19,6 +19,21 @@ static void a_gpu_pays_only_for_much_work_in_a_slow_cipher(void)
     CHECK(!pays(0.3e9, 0.1, 1000 * GC_GIB)); /* the disk is what holds it back */
 }
 
+/* The same, with much to do in jobs of 0.1 GB/s, when the cipher alone has been timed at `rate`. */
+static bool pays_after_trial(double rate)
+{
+    struct gc_balance balance = {
+        .threads = 1, .expected = 4 * GC_GIB, .copy_cost = 1e-10, .cipher_cost = 1 / rate};
+    gc_balance_record(&balance, GC_SIDE_CPU, 10000000, 5, 5.1);
+    return gc_balance_gpu_pays(&balance, 5.1);
+}
+
+static void the_cipher_alone_decides_however_long_jobs_take(void)
+{
+    CHECK(!pays_after_trial(6e9));  /* slow pages */
+    CHECK(pays_after_trial(0.5e9)); /* a slow cipher, on a core that others share */
+}
+
 /* How many tenths of a second of steady work, from `start` on, it takes for a GPU to pay. */
 static int tenths_until_it_pays(struct gc_balance *balance, double start)
 {
@@ -65,6 +80,7 @@ static void the_faster_side_gets_most_jobs(void)
 int main(void)
 {
     RUN(a_gpu_pays_only_for_much_work_in_a_slow_cipher);
+    RUN(the_cipher_alone_decides_however_long_jobs_take);
     RUN(a_pipe_earns_a_gpu_by_lasting);
     RUN(an_idle_hour_does_not_count_against_a_gpu);
     RUN(the_faster_side_gets_most_jobs);

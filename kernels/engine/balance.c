@@ -47,13 +47,13 @@ bool gc_balance_gpu_pays(const struct gc_balance *balance, double now)
     if (balance->expected >= balance->done)
         remaining *= (double)(balance->expected - balance->done) / (double)balance->done;
 
-    /* A job also waits for its pages and for memory, and a GPU saves none of that. */
-    double job_cost = balance->cost[GC_SIDE_CPU], cipher_cost = balance->cipher_cost;
-    if (cipher_cost == 0 || cipher_cost > job_cost)
-        cipher_cost = job_cost;
+    /* Like is weighed against like: a job may be held up, but the timed copy was not. */
+    double cipher_cost = balance->cost[GC_SIDE_CPU];
+    if (balance->cipher_cost > 0 && balance->cipher_cost < cipher_cost)
+        cipher_cost = balance->cipher_cost;
 
     double share_in_jobs = balance->busy[GC_SIDE_CPU] / (elapsed * balance->threads);
-    double gain = share_in_jobs * (cipher_cost - copies_for_gpu * balance->copy_cost) / job_cost;
+    double gain = share_in_jobs * (1 - copies_for_gpu * balance->copy_cost / cipher_cost);
     return gain > 0.25 && (remaining - wake_time) * gain > leave_time;
 }
 

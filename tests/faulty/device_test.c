@@ -14,6 +14,14 @@ enum { CHUNK = 128 << 10, SIZE = 24 * CHUNK + 5, PATIENCE = 120 };
 static const struct gc_cipher *cipher;
 static uint8_t plain[SIZE], encrypted[SIZE];
 
+/* Linked in place of the real timing: under TSan, a copy can cost as much as the cipher. */
+double steady_copy_cost(const struct gc_job *job) __asm__("__wrap_gc_trial_copy");
+double steady_copy_cost(const struct gc_job *job)
+{
+    (void)job;
+    return 1 / 5e9;
+}
+
 /* Under "auto" it has a slow cipher and is promised endless work, so a GPU will pay. */
 static struct gc_engine *open_engine(const char *backend, const char *fault)
 {
