@@ -85,6 +85,15 @@ needs_opencl() {
     [ "$(grep -ciE 'file=[^ ]*(libcuda|opencl|legacy)' loaded)" -eq 0 ]
 }
 
+@test "auto weighs a whole tree, of which no one file would repay a GPU" {
+    mkdir tree
+    sample $((96 << 20)) | split -b 512K - tree/
+    gpucrypt-faulty enc -des-ede3 -K "${KEY256:0:48}" -threads 1 -v -outdir out tree 2>said
+    grep -F '+ cuda (the faulty device)' said
+    files=(tree/*)
+    openssl enc -des-ede3 -K "${KEY256:0:48}" -in "${files[-1]}" | cmp - "out/${files[-1]}.enc"
+}
+
 @test "a device asked for by name that fails leaves the output as it was" {
     sample 2000000 >plain
     echo precious >out

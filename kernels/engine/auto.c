@@ -192,7 +192,7 @@ bool gc_auto_is_waking(struct gc_auto *chooser)
 void gc_auto_expect(struct gc_auto *chooser, uint64_t size)
 {
     pthread_mutex_lock(&chooser->lock);
-    chooser->balance.expected += size;
+    chooser->balance.expected = chooser->balance.done + size;
     pthread_mutex_unlock(&chooser->lock);
 }
 
