@@ -87,8 +87,8 @@ needs_opencl() {
 
 @test "auto weighs a whole tree, of which no one file would repay a GPU" {
     mkdir tree
-    sample $((96 << 20)) | split -b 512K - tree/
-    gpucrypt-faulty enc -des-ede3 -K "${KEY256:0:48}" -threads 1 -v -outdir out tree 2>said
+    sample $((128 << 20)) | split -b 200K - tree/
+    gpucrypt-faulty enc -des-ede3 -K "${KEY256:0:48}" -threads 2 -v -outdir out tree 2>said
     grep -F '+ cuda (the faulty device)' said
     files=(tree/*)
     openssl enc -des-ede3 -K "${KEY256:0:48}" -in "${files[-1]}" | cmp - "out/${files[-1]}.enc"

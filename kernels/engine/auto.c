@@ -9,7 +9,8 @@
 #include "kernels/key_state.h"
 #include "kernels/numbers.h"
 
-enum { LEAST_GPU_JOB = 128 * 1024 }; /* a smaller one does not repay the trip */
+/* Smaller jobs hardly repay the trip. The pipelines cut a slow cipher's files down to this. */
+enum { LEAST_GPU_JOB = 64 * 1024 };
 
 struct gc_auto {
     struct gc_device *cpu;
