@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "kernels/backend.h"
+#include "kernels/numbers.h"
 
 enum { GOOD_JOBS = 5 };
 
@@ -86,7 +87,7 @@ static gc_status run(struct gc_device *device, struct gc_job *job)
     gc_status status = gc_cpu_backend.run(((struct device *)device)->cpu, job);
     if (++faulty_device.jobs > GOOD_JOBS && is_fault("halfway")) {
         /* What stays in the output is right in its first half, and plaintext in its second. */
-        size_t half = job->in_size / 2;
+        size_t half = gc_min(job->in_size, job->out_size) / 2;
         memcpy(job->out + half, job->in + half, half);
         job->out_size = 0;
         faulty_device.failures++;
