@@ -78,17 +78,6 @@ static gc_status run_fastest(const struct gc_plan *plan, enum gc_pipeline *pipel
     }
 }
 
-/* The meter may already count files that are still to come, and a GPU would serve those too. */
-static void announce(const struct gc_plan *plan, struct gc_meter *meter)
-{
-    if (gc_plan_size(plan) != UINT64_MAX)
-        meter->total += gc_plan_size(plan);
-
-    uint64_t done = meter->done, total = meter->total;
-    if (total > done)
-        gc_engine_expect(plan->transfer->engine, total - done);
-}
-
 gc_status gc_transfer_run(struct gc_transfer *transfer)
 {
     struct gc_plan plan;
@@ -102,8 +91,12 @@ gc_status gc_transfer_run(struct gc_transfer *transfer)
     if (status != GC_OK)
         return status;
 
-    if (transfer->meter)
-        announce(&plan, transfer->meter);
+    if (gc_plan_size(&plan) != UINT64_MAX) {
+        if (!transfer->is_expected)
+            gc_engine_expect(transfer->engine, gc_plan_size(&plan));
+        if (transfer->meter)
+            transfer->meter->total += gc_plan_size(&plan);
+    }
     if (transfer->pipeline == GC_PIPELINE_AUTO)
         status = run_fastest(&plan, &transfer->pipeline);
     else

@@ -16,7 +16,7 @@ enum gc_pipeline { GC_PIPELINE_AUTO, GC_PIPELINE_SEQUENTIAL, GC_PIPELINE_QUEUE, 
 /* "auto", "sequential", "queue", "mmap", NULL. */
 extern const char *const gc_pipeline_names[];
 
-/* Input bytes, for a progress display and for "auto". Many transfers may add to one meter. */
+/* Input bytes, for a progress display on another thread. Many transfers may add to one meter. */
 struct gc_meter {
     _Atomic uint64_t done;
     _Atomic uint64_t total; /* of the inputs whose size is known */
@@ -38,6 +38,7 @@ struct gc_transfer {
     size_t chunk_size;            /* 0: the default. It is rounded up, and changes no output */
     enum gc_pipeline pipeline;    /* gc_transfer_run() replaces AUTO with its choice */
     size_t neighbours;            /* how many other transfers are expected beside this one */
+    bool is_expected;             /* the caller has told gc_engine_expect() of it */
     struct gc_meter *meter;       /* or NULL */
 };
 

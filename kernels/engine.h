@@ -44,7 +44,7 @@ void gc_engine_abandon(struct gc_engine *engine);
 GC_CHECKED gc_status gc_engine_admit(struct gc_engine *engine, const struct gc_cipher *cipher,
                                      enum gc_direction direction);
 
-/* Says that `size` bytes are left in all, from which "auto" judges whether a GPU will pay. */
+/* Says that an input of `size` bytes is coming. From those, "auto" judges if a GPU will pay. */
 void gc_engine_expect(struct gc_engine *engine, uint64_t size);
 
 /* Runs the job, on the calling thread or on a device while that thread waits. */

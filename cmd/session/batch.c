@@ -44,6 +44,7 @@ static gc_status convert(struct batch *batch, struct gc_tree_file *place, struct
 
     gc_status status = gc_file_prepare(session, file);
     file->transfer.neighbours = count_neighbours(batch, place->entry.size);
+    file->transfer.is_expected = true;
     if (status == GC_OK)
         status = gc_tree_open_output(&batch->tree, place, &file->output, &options);
 
@@ -154,6 +155,14 @@ static uint64_t files_at_once(const struct batch *batch, const struct gc_workers
     return gc_min(count, gc_max(usable / DESCRIPTORS_PER_FILE, 1));
 }
 
+/* No one file may repay waking a GPU, where all of them would. */
+static void expect_file(void *context, uint64_t size)
+{
+    const struct batch *batch = context;
+
+    gc_engine_expect(batch->session->engine, size);
+}
+
 static gc_status add_path(void *tree, const char *path)
 {
     return gc_tree_add(tree, path);
@@ -226,6 +235,7 @@ static gc_status run_with_list(struct gc_session *session, struct gc_input *list
         .suffix = {options->suffix ? options->suffix : session->suffix,
                    .remove = session->direction == GC_DECRYPT},
         .skip_existing = options->skip_existing,
+        .pending = expect_file,
         .failed = report_failure,
         .skipped = report_skipped,
         .context = &batch,

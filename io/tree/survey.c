@@ -50,7 +50,8 @@ static bool is_out_of_reach(int error)
 
 /* Where outputs lie among the inputs, those of the run that is being resumed must not be read. */
 static gc_status note_earlier_output(struct gc_tree *tree, const char *path,
-                                     const struct gc_name *name, const struct stat *input)
+                                     const struct gc_name *name, const struct stat *input,
+                                     bool *exists)
 {
     struct stat found;
 
@@ -58,8 +59,8 @@ static gc_status note_earlier_output(struct gc_tree *tree, const char *path,
         fstatat(tree->cursor.fd, name->text + name->leaf, &found, AT_SYMLINK_NOFOLLOW) != 0)
         return is_out_of_reach(errno) ? GC_OK
                                       : gc_fail_errno("%s: cannot look for its output", path);
-    if (!S_ISREG(found.st_mode) || found.st_nlink > 1 ||
-        gc_id_equals(gc_id_of_file(&found), gc_id_of_file(input)))
+    *exists = S_ISREG(found.st_mode);
+    if (!*exists || found.st_nlink > 1 || gc_id_equals(gc_id_of_file(&found), gc_id_of_file(input)))
         return GC_OK;
     return gc_set_add(&tree->earlier, gc_id_of_file(&found));
 }
@@ -68,6 +69,7 @@ static gc_status add_file(struct gc_tree *tree, const char *path, const struct s
 {
     struct gc_name name;
     enum claim claim;
+    bool done = false;
 
     if (!gc_suffix_fits(tree->options.suffix, path))
         return skip(tree, path, "it lacks the suffix");
@@ -84,9 +86,11 @@ static gc_status add_file(struct gc_tree *tree, const char *path, const struct s
 
     tree->size += (uint64_t)file->st_size;
     status = gc_spool_add(&tree->files, path, file);
-    if (status != GC_OK || !tree->options.skip_existing)
-        return status;
-    return note_earlier_output(tree, path, &name, file);
+    if (status == GC_OK && tree->options.skip_existing)
+        status = note_earlier_output(tree, path, &name, file, &done);
+    if (!done)
+        tree->options.pending(tree->options.context, (uint64_t)file->st_size);
+    return status;
 }
 
 /* Two directories may share a name: their files are merged. */

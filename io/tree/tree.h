@@ -20,6 +20,9 @@ struct gc_tree_options {
     struct gc_suffix suffix;
     bool skip_existing;
 
+    /* Add calls this for each file, unless skip_existing finds its output. */
+    void (*pending)(void *context, uint64_t size);
+
     /* Add, begin and finish go on past a bad path. It is in gc_failure() when this is called. */
     void (*failed)(void *context);
     void (*skipped)(void *context, const char *path, const char *reason);

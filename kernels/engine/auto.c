@@ -192,8 +192,10 @@ bool gc_auto_is_waking(struct gc_auto *chooser)
 
 void gc_auto_expect(struct gc_auto *chooser, uint64_t size)
 {
+    if (size < LEAST_GPU_JOB)
+        return;
     pthread_mutex_lock(&chooser->lock);
-    chooser->balance.expected = chooser->balance.done + size;
+    chooser->balance.expected += size;
     pthread_mutex_unlock(&chooser->lock);
 }
 
