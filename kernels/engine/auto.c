@@ -112,8 +112,8 @@ static enum gc_side choose(struct gc_auto *chooser, const struct gc_job *job, si
     }
 
     /* A driver starts in half the time if it finds a quarter of the cores free. */
-    unsigned threads = chooser->config.threads;
-    while (chooser->state == WAKING && chooser->running >= threads - threads / 4)
+    uint64_t most_running = gc_max(chooser->config.threads * 3 / 4, 1);
+    while (chooser->state == WAKING && chooser->running >= most_running)
         pthread_cond_wait(&chooser->room, &chooser->lock);
     chooser->running++;
 

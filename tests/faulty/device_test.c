@@ -27,10 +27,8 @@ static struct gc_engine *open_engine(const char *backend, const char *fault)
 {
     struct gc_engine *engine;
     faulty_device = (struct faulty_device){.fault = fault};
-    unsigned threads = strcmp(fault, "hang") == 0 ? 4 : 2; /* one of four stands aside for it */
     CHECK_OK(gc_engine_open(
-        &engine,
-        &(struct gc_engine_config){.backend = backend, .threads = threads, .simd = "scalar"}));
+        &engine, &(struct gc_engine_config){.backend = backend, .threads = 2, .simd = "scalar"}));
     gc_engine_expect(engine, (uint64_t)1 << 60);
     return engine;
 }
@@ -157,11 +155,63 @@ static void start_slowly(void)
 static void closing_waits_for_a_gpu_that_is_starting_and_stops_it(void)
 {
     struct gc_engine *engine = open_engine("auto", "none");
+    closing = false;
     faulty_device.on_starting = start_slowly;
     encrypt_until(&faulty_device.starts, 1, engine, GC_PIPELINE_MMAP);
     closing = true;
     gc_engine_close(engine);
     CHECK(faulty_device.stops == 1);
+}
+
+static _Atomic int jobs_at_once, overlaps;
+
+static gc_status run_slowly(struct gc_device *device, struct gc_job *job)
+{
+    (void)device;
+    overlaps += jobs_at_once++ > 0;
+    usleep(5000);
+    jobs_at_once--;
+    job->out_size = job->in_size;
+    return GC_OK;
+}
+
+struct errand {
+    struct gc_auto *chooser;
+    struct gc_job job;
+};
+
+static gc_status run_errand(void *context, uint64_t index)
+{
+    (void)index;
+    struct errand errand = *(struct errand *)context;
+    return gc_auto_run(errand.chooser, &errand.job);
+}
+
+static void one_of_two_threads_makes_room_for_a_gpu_that_is_starting(void)
+{
+    static uint8_t out[CHUNK];
+    struct gc_device cpu = {.backend = &(struct gc_backend){.run = run_slowly}};
+    struct errand errand = {gc_auto_create(&cpu, &(struct gc_engine_config){.threads = 2}),
+                            {.in = plain, .in_size = CHUNK, .out = out}};
+    struct gc_workers *workers;
+
+    CHECK(errand.chooser);
+    closing = false;
+    faulty_device = (struct faulty_device){.fault = "start", .on_starting = start_slowly};
+    gc_auto_expect(errand.chooser, (uint64_t)1 << 60);
+    CHECK_OK(gc_key_create(&errand.job.key, cipher, GC_ENCRYPT, plain, plain));
+    for (double start = gc_now(); !gc_auto_is_waking(errand.chooser);) {
+        CHECK(gc_now() - start < PATIENCE);
+        CHECK_OK(run_errand(&errand, 0));
+    }
+
+    CHECK_OK(gc_workers_create(&workers, 2));
+    CHECK_OK(gc_workers_spread(workers, 8, run_errand, &errand));
+    closing = true;
+    gc_workers_destroy(workers);
+    gc_key_destroy(errand.job.key);
+    gc_auto_destroy(errand.chooser);
+    CHECK(overlaps == 0);
 }
 
 /* The engine stays reachable, since an abandoned one is left to the end of the process. */
@@ -189,6 +239,7 @@ int main(void)
     RUN(slow_pages_do_not_wake_a_gpu);
     RUN(the_queue_starts_with_one_buffer_and_recycles_a_few);
     RUN(closing_waits_for_a_gpu_that_is_starting_and_stops_it);
+    RUN(one_of_two_threads_makes_room_for_a_gpu_that_is_starting);
     RUN(a_run_does_not_wait_for_a_gpu_that_is_starting);
     return check_end();
 }
