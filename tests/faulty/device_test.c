@@ -23,14 +23,20 @@ double steady_copy_cost(const struct gc_job *job)
 }
 
 /* Under "auto" it has a slow cipher and is promised endless work, so a GPU will pay. */
-static struct gc_engine *open_engine(const char *backend, const char *fault)
+static struct gc_engine *open_on_threads(const char *backend, const char *fault, unsigned threads)
 {
     struct gc_engine *engine;
     faulty_device = (struct faulty_device){.fault = fault};
     CHECK_OK(gc_engine_open(
-        &engine, &(struct gc_engine_config){.backend = backend, .threads = 2, .simd = "scalar"}));
+        &engine,
+        &(struct gc_engine_config){.backend = backend, .threads = threads, .simd = "scalar"}));
     gc_engine_expect(engine, (uint64_t)1 << 60);
     return engine;
+}
+
+static struct gc_engine *open_engine(const char *backend, const char *fault)
+{
+    return open_on_threads(backend, fault, 2);
 }
 
 static gc_status encrypt(struct gc_engine *engine, enum gc_pipeline pipeline)
@@ -214,14 +220,16 @@ static void one_of_two_threads_makes_room_for_a_gpu_that_is_starting(void)
     CHECK(overlaps == 0);
 }
 
-/* The engine stays reachable, since an abandoned one is left to the end of the process. */
+/* The engines stay reachable, since an abandoned one is left to the end of the process. */
 static void a_run_does_not_wait_for_a_gpu_that_is_starting(void)
 {
-    static struct gc_engine *engine;
-    engine = open_engine("auto", "hang");
-    encrypt_until(&faulty_device.starts, 1, engine, GC_PIPELINE_MMAP);
-    gc_engine_abandon(engine);
-    CHECK(faulty_device.jobs == 0);
+    static struct gc_engine *engines[2];
+    for (unsigned i = 0; i < GC_COUNT(engines); i++) {
+        engines[i] = open_on_threads("auto", "hang", i + 1);
+        encrypt_until(&faulty_device.starts, 1, engines[i], GC_PIPELINE_MMAP);
+        gc_engine_abandon(engines[i]);
+        CHECK(faulty_device.jobs == 0);
+    }
 }
 
 int main(void)
