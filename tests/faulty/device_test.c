@@ -220,16 +220,14 @@ static void one_of_two_threads_makes_room_for_a_gpu_that_is_starting(void)
     CHECK(overlaps == 0);
 }
 
-/* The engines stay reachable, since an abandoned one is left to the end of the process. */
+/* The engine stays reachable, since an abandoned one is left to the end of the process. */
 static void a_run_does_not_wait_for_a_gpu_that_is_starting(void)
 {
-    static struct gc_engine *engines[2];
-    for (unsigned i = 0; i < GC_COUNT(engines); i++) {
-        engines[i] = open_on_threads("auto", "hang", i + 1);
-        encrypt_until(&faulty_device.starts, 1, engines[i], GC_PIPELINE_MMAP);
-        gc_engine_abandon(engines[i]);
-        CHECK(faulty_device.jobs == 0);
-    }
+    static struct gc_engine *engine;
+    engine = open_on_threads("auto", "hang", 1); /* a lone thread must not stand aside */
+    encrypt_until(&faulty_device.starts, 1, engine, GC_PIPELINE_MMAP);
+    gc_engine_abandon(engine);
+    CHECK(faulty_device.jobs == 0);
 }
 
 int main(void)
