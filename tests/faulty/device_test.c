@@ -160,13 +160,15 @@ static void start_slowly(void)
 
 static void closing_waits_for_a_gpu_that_is_starting_and_stops_it(void)
 {
-    struct gc_engine *engine = open_engine("auto", "none");
-    closing = false;
-    faulty_device.on_starting = start_slowly;
-    encrypt_until(&faulty_device.starts, 1, engine, GC_PIPELINE_MMAP);
-    closing = true;
-    gc_engine_close(engine);
-    CHECK(faulty_device.stops == 1);
+    for (unsigned threads = 1; threads <= 2; threads++) { /* a lone thread must not stand aside */
+        struct gc_engine *engine = open_on_threads("auto", "none", threads);
+        closing = false;
+        faulty_device.on_starting = start_slowly;
+        encrypt_until(&faulty_device.starts, 1, engine, GC_PIPELINE_MMAP);
+        closing = true;
+        gc_engine_close(engine);
+        CHECK(faulty_device.stops == 1);
+    }
 }
 
 static _Atomic int jobs_at_once, overlaps;
@@ -224,7 +226,7 @@ static void one_of_two_threads_makes_room_for_a_gpu_that_is_starting(void)
 static void a_run_does_not_wait_for_a_gpu_that_is_starting(void)
 {
     static struct gc_engine *engine;
-    engine = open_on_threads("auto", "hang", 1); /* a lone thread must not stand aside */
+    engine = open_on_threads("auto", "hang", 4); /* one of four stands aside for it */
     encrypt_until(&faulty_device.starts, 1, engine, GC_PIPELINE_MMAP);
     gc_engine_abandon(engine);
     CHECK(faulty_device.jobs == 0);
