@@ -1,5 +1,5 @@
 #include "cmd/command.h"
-#include "kernels/engine.h"
+#include "kernels/engine/engine.h"
 
 static void print_device(void *context, const struct gc_device_report *device)
 {

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "kernels/status.h"
+#include "kernels/base/status.h"
 
 struct gc_line {
     char *text; /* the caller's, with room for `limit` bytes and a NUL */

@@ -5,7 +5,7 @@
 #ifndef GC_MESSAGE_H
 #define GC_MESSAGE_H
 
-#include "kernels/status.h"
+#include "kernels/base/status.h"
 
 /* Keeps a hint, to follow this thread's next error. */
 void gc_hint(const char *format, ...) GC_PRINTF(1);

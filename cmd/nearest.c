@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "kernels/cipher.h"
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
+#include "kernels/catalogue/cipher.h"
 
 enum {
     CASE_COST = 1,

@@ -11,7 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "kernels/cipher.h"
+#include "kernels/catalogue/cipher.h"
 
 enum gc_option_kind {
     GC_OPTION_FLAG,      /* no value; stores `constant` in a bool */

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "cmd/message.h"
-#include "kernels/clock.h"
+#include "kernels/base/clock.h"
 
 enum { LINE_SIZE = 128 };
 

@@ -2,7 +2,7 @@
 #ifndef GC_SHELL_LINE_H
 #define GC_SHELL_LINE_H
 
-#include "kernels/status.h"
+#include "kernels/base/status.h"
 
 /* Zeroed, it is empty; what does not fit is left out whole. */
 struct gc_shell_line {

@@ -5,9 +5,9 @@
 #include "cmd/command.h"
 #include "cmd/flags.h"
 #include "cmd/message.h"
-#include "kernels/backend.h"
-#include "kernels/clock.h"
-#include "kernels/numbers.h"
+#include "kernels/base/clock.h"
+#include "kernels/base/numbers.h"
+#include "kernels/job/backend.h"
 
 enum { ROUNDS = 5 };
 

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "kernels/status.h"
+#include "kernels/base/status.h"
 
 /*
  * Call before opening anything. If descriptor 0, 1 or 2 is closed, the next file would take its

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "io/descriptor.h"
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
 
 static gc_status fail_to_read(const struct gc_input *input)
 {

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
 
 #define HUGE_PAGE (2 * GC_MIB)
 

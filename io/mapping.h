@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "kernels/status.h"
+#include "kernels/base/status.h"
 
 /* Offsets are the file's. Closing a zeroed one is harmless. */
 struct gc_mapping {

@@ -10,7 +10,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
 
 /* One word, so that exactly one thread sees a signal together with no holder. */
 enum { SIGNAL_MASK = 0xff, ONE_HOLDER = 0x100 };

@@ -2,7 +2,7 @@
 #ifndef GC_SIGNALS_H
 #define GC_SIGNALS_H
 
-#include "kernels/status.h"
+#include "kernels/base/status.h"
 
 /*
  * Call once, before the first thread. A signal that ends the process then waits for every hold,

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
 #include "pinned/secret.h"
 
 void gc_source_push(struct gc_source **top, struct gc_source *layer)

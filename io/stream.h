@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "kernels/status.h"
+#include "kernels/base/status.h"
 
 struct gc_source {
     /* Waits for at least one byte and gives up to `size`, which is not 0. None means the end. */

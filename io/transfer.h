@@ -6,8 +6,8 @@
 
 #include "io/input.h"
 #include "io/output.h"
-#include "kernels/engine.h"
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
+#include "kernels/engine/engine.h"
 
 #define GC_MAX_CHUNK_SIZE GC_GIB
 

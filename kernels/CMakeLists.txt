@@ -1,4 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c catalogue/*.c engine/*.c gpu/*.c)
+file(GLOB sources CONFIGURE_DEPENDS base/*.c catalogue/*.c engine/*.c gpu/*.c job/*.c)
+list(FILTER sources EXCLUDE REGEX "/primitive\\.c$") # compiled once for each cipher, below
 add_library(gc_kernels STATIC ${sources} cpu/backend.c cpu/chained.c cpu/libcrypto.c cpu/sealed.c)
 target_link_libraries(gc_kernels PUBLIC gc_pinned OpenSSL::Crypto)
 
@@ -27,7 +28,7 @@ function(add_cipher_object name source cipher)
 endfunction()
 
 foreach(cipher IN LISTS ciphers)
-  add_cipher_object(gc_primitive_${cipher} ciphers/primitive.c ${cipher})
+  add_cipher_object(gc_primitive_${cipher} catalogue/primitive.c ${cipher})
 endforeach()
 
 include(cpu/build.cmake)

@@ -1,7 +1,7 @@
 /* One test for each rule by which an age header is refused, each under a right MAC. */
 #include <string.h>
 
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
 #include "tests/check.h"
 #include "tests/support/age_forge.h"
 #include "tests/support/memory_stream.h"

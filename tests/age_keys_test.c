@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "io/format/age/ssh.h"
-#include "kernels/numbers.h"
-#include "kernels/workers.h"
+#include "kernels/base/numbers.h"
+#include "kernels/base/workers.h"
 #include "tests/check.h"
 #include "tests/support/age_forge.h"
 #include "tests/support/memory_stream.h"

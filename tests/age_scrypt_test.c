@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "io/format/age/envelope.h"
-#include "kernels/numbers.h"
-#include "kernels/workers.h"
+#include "kernels/base/numbers.h"
+#include "kernels/base/workers.h"
 #include "tests/check.h"
 
 enum { THREADS = 12, ALLOWED = GC_AGE_SCRYPT_BUDGET_KIB >> GC_AGE_SCRYPT_COST };

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
 #include "tests/check.h"
 #include "tests/support/base64_text.h"
 #include "tests/support/memory_stream.h"

@@ -1,6 +1,6 @@
 /* The judgement behind "auto", on made-up times. */
+#include "kernels/base/numbers.h"
 #include "kernels/engine/balance.h"
-#include "kernels/numbers.h"
 #include "tests/check.h"
 
 /* One thread has run for 0.1 s, `share` of it in a cipher of `rate`. Copies make 10 GB/s. */

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "kernels/status.h"
+#include "kernels/base/status.h"
 
 static unsigned check_passed, check_skipped;
 static bool check_skipping;

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/backend.h"
-#include "kernels/key_state.h"
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
+#include "kernels/job/backend.h"
+#include "kernels/job/key_state.h"
 #include "tests/check.h"
 #include "tests/support/engines.h"
 #include "tests/support/reference.h"

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
+#include "kernels/base/numbers.h"
 #include "kernels/gpucrypt.h"
-#include "kernels/numbers.h"
 
 #define gc_failure gpucrypt_last_error /* what check.h prints */
 #include "tests/check.h"

@@ -1,5 +1,5 @@
 #include "io/queue.h"
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
 #include "tests/check.h"
 
 enum { SIDES = 3, EACH = 20000 };

@@ -2,8 +2,8 @@
 #include <openssl/evp.h>
 #include <string.h>
 
+#include "kernels/base/numbers.h"
 #include "kernels/modes/poly1305.h"
-#include "kernels/numbers.h"
 #include "tests/check.h"
 #include "tests/support/engines.h"
 #include "tests/support/reference.h"

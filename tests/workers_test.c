@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "kernels/engine/cores.h"
-#include "kernels/workers.h"
+#include "kernels/base/cores.h"
+#include "kernels/base/workers.h"
 #include "tests/check.h"
 #include "tests/support/scratch.h"
 

@@ -5,7 +5,7 @@
 
 #include <zlib.h>
 
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
 #include "tests/check.h"
 #include "tests/support/memory_stream.h"
 

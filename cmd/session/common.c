@@ -6,7 +6,7 @@
 #include "cmd/message.h"
 #include "cmd/session/steps.h"
 #include "io/descriptor.h"
-#include "kernels/clock.h"
+#include "kernels/base/clock.h"
 
 gc_status gc_session_guard_inode(struct gc_session *session, const struct stat *file,
                                  const char *role)

@@ -6,7 +6,7 @@
 
 #include "io/format/base64.h"
 #include "io/format/base64/reader.h"
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
 
 #define BEGIN_LINE "-----BEGIN AGE ENCRYPTED FILE-----"
 #define END_LINE "-----END AGE ENCRYPTED FILE-----"

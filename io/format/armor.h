@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 #include "io/stream.h"
-#include "kernels/workers.h"
+#include "kernels/base/workers.h"
 
 /* `workers` is as in gc_base64_push_encoder(). */
 GC_CHECKED gc_status gc_armor_push_encoder(struct gc_sink **top, struct gc_workers *workers);

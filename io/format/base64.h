@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 #include "io/stream.h"
-#include "kernels/workers.h"
+#include "kernels/base/workers.h"
 
 enum { GC_BASE64_COLUMNS = 64, GC_BASE64_LINE_BYTES = 48 };
 

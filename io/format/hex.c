@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
 #include "pinned/secret.h"
 
 struct encoder {

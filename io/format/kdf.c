@@ -6,8 +6,8 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "kernels/legacy.h"
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
+#include "kernels/catalogue/legacy.h"
 #include "pinned/secret.h"
 
 gc_status gc_kdf_find_digest(EVP_MD **digest, const char *name)

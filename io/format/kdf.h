@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "kernels/status.h"
+#include "kernels/base/status.h"
 
 enum { GC_KDF_DEFAULT_ROUNDS = 10000 };
 

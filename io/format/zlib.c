@@ -6,7 +6,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
 #include "pinned/secret.h"
 
 enum { BUFFER_SIZE = 64 << 10 };

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "kernels/status.h"
+#include "kernels/base/status.h"
 
 /* Relative, and with no part that is empty, "." or "..". A directory's is empty or ends in '/'. */
 struct gc_name {

@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <sys/stat.h>
 
-#include "kernels/status.h"
+#include "kernels/base/status.h"
 
 struct gc_id {
     uint64_t high, low; /* `high` is never 0 */

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "kernels/numbers.h"
-#include "kernels/primitive.h"
+#include "kernels/base/numbers.h"
+#include "kernels/catalogue/primitive.h"
 
 static const struct gc_row rows[] = {
 #define GC_CIPHER(file, cpu, ...) {&gc_primitive_##file, cpu, {__VA_ARGS__}},

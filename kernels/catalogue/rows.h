@@ -2,7 +2,7 @@
 #ifndef GC_ROWS_H
 #define GC_ROWS_H
 
-#include "kernels/cipher.h"
+#include "kernels/catalogue/cipher.h"
 
 struct gc_row {
     const struct gc_primitive *primitive;

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/backend.h"
 #include "kernels/cpu/run.h"
+#include "kernels/job/backend.h"
 
 struct cpu {
     struct gc_device device;

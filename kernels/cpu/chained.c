@@ -1,8 +1,8 @@
 /* CBC and CFB encryption, and OFB (SP 800-38A): each block waits for the one before. */
 #include <string.h>
 
+#include "kernels/base/xor.h"
 #include "kernels/cpu/run.h"
-#include "kernels/xor.h"
 
 GC_DEVICE void run(struct gc_job *job, gc_blocks_function *encrypt, size_t block_size)
 {

@@ -1,8 +1,8 @@
 /* The generic path. A parallel job is a stream of its own, begun at the IV of its position. */
 #include <openssl/evp.h>
 
+#include "kernels/base/numbers.h"
 #include "kernels/cpu/run.h"
-#include "kernels/numbers.h"
 
 static EVP_CIPHER_CTX *begin(const struct gc_job *job)
 {

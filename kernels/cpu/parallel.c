@@ -1,9 +1,9 @@
 /* Compiled for each block size and vector width: the shared modes, around a cipher's functions. */
 #include <string.h>
 
+#include "kernels/base/numbers.h"
 #include "kernels/cpu/run.h"
 #include "kernels/modes/block.h"
-#include "kernels/numbers.h"
 #include "pinned/secret.h"
 
 enum { BATCH = 8192 / sizeof(gc_block) }; /* stays in the first-level cache between passes */

@@ -3,7 +3,7 @@
 #define GC_CPU_RUN_H
 
 #include "kernels/cpu/simd.h"
-#include "kernels/key_state.h"
+#include "kernels/job/key_state.h"
 
 /* Any mode that libcrypto has. */
 GC_CHECKED gc_status gc_cpu_run_libcrypto(struct gc_job *job);

@@ -1,8 +1,8 @@
 #include <openssl/evp.h>
 #include <string.h>
 
+#include "kernels/base/numbers.h"
 #include "kernels/cpu/run.h"
-#include "kernels/numbers.h"
 #include "pinned/secret.h"
 
 enum { NONCE_SIZE = 12 };

@@ -2,7 +2,7 @@
 #ifndef GC_SIMD_H
 #define GC_SIMD_H
 
-#include "kernels/primitive.h"
+#include "kernels/catalogue/primitive.h"
 
 /* Each level needs those before it. */
 enum gc_simd {

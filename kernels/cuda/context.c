@@ -7,7 +7,7 @@
 #include <cuda.h>
 #include <dlfcn.h>
 
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
 
 static __typeof__(cuCtxGetCurrent) *get_context;
 static __typeof__(cuCtxSetCurrent) *set_context;

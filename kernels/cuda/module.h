@@ -2,8 +2,8 @@
 #ifndef GC_CUDA_MODULE_H
 #define GC_CUDA_MODULE_H
 
+#include "kernels/catalogue/primitive.h"
 #include "kernels/modes/launch.h"
-#include "kernels/primitive.h"
 
 #ifdef __cplusplus
 extern "C" {

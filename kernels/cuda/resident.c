@@ -1,7 +1,7 @@
 #include "kernels/cuda/resident.h"
 
+#include "kernels/base/numbers.h"
 #include "kernels/cuda/context.h"
-#include "kernels/numbers.h"
 
 enum { TAIL_ROOM = 64 }; /* ChaCha20's block, or two of a cipher that feeds back */
 

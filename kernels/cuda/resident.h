@@ -2,7 +2,7 @@
 #ifndef GC_CUDA_RESIDENT_H
 #define GC_CUDA_RESIDENT_H
 
-#include "kernels/backend.h"
+#include "kernels/job/backend.h"
 
 GC_CHECKED gc_status gc_cuda_locate(unsigned *index, const struct gc_job *job);
 GC_CHECKED gc_status gc_cuda_check_stream(struct gc_device *device, void *stream);

@@ -2,12 +2,12 @@
 
 #include <stdlib.h>
 
-#include "kernels/clock.h"
+#include "kernels/base/clock.h"
+#include "kernels/base/numbers.h"
 #include "kernels/engine/balance.h"
 #include "kernels/engine/selftest.h"
 #include "kernels/engine/trial.h"
-#include "kernels/key_state.h"
-#include "kernels/numbers.h"
+#include "kernels/job/key_state.h"
 
 /* Smaller jobs hardly repay the trip. The pipelines cut a slow cipher's files down to this. */
 enum { LEAST_GPU_JOB = 64 * 1024 };

@@ -6,7 +6,7 @@
 #ifndef GC_AUTO_H
 #define GC_AUTO_H
 
-#include "kernels/backend.h"
+#include "kernels/job/backend.h"
 
 struct gc_auto;
 

@@ -1,5 +1,5 @@
 /* The tables have a file to themselves, so that a test can link its own in their place. */
-#include "kernels/backend.h"
+#include "kernels/job/backend.h"
 
 #ifndef GC_HAVE_CUDA
 static gc_status count_no_cuda(struct gc_census *census)

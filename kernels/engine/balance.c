@@ -1,6 +1,6 @@
 #include "kernels/engine/balance.h"
 
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
 
 /* These two cannot be measured without paying them: starting a driver, and leaving it at exit. */
 static const double wake_time = 0.2, leave_time = 0.15;

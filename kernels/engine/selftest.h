@@ -2,7 +2,7 @@
 #ifndef GC_SELFTEST_H
 #define GC_SELFTEST_H
 
-#include "kernels/backend.h"
+#include "kernels/job/backend.h"
 
 /* What one device has passed so far. It starts as {PTHREAD_MUTEX_INITIALIZER}. */
 struct gc_selftests {

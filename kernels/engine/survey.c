@@ -1,4 +1,4 @@
-#include "kernels/backend.h"
+#include "kernels/job/backend.h"
 
 typedef void report_function(void *context, const struct gc_device_report *device);
 

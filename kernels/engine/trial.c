@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "kernels/clock.h"
-#include "kernels/key_state.h"
-#include "kernels/numbers.h"
+#include "kernels/base/clock.h"
+#include "kernels/base/numbers.h"
+#include "kernels/job/key_state.h"
 #include "pinned/secret.h"
 
 enum { SAMPLE_SIZE = 16 * 1024, COPY_TRIES = 8, CIPHER_TRIES = 3 };

@@ -2,7 +2,7 @@
 #ifndef GC_TRIAL_H
 #define GC_TRIAL_H
 
-#include "kernels/backend.h"
+#include "kernels/job/backend.h"
 
 /* Copying the input from memory to the cache. */
 double gc_trial_copy(const struct gc_job *job);

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/base/numbers.h"
 #include "kernels/gpu/lane.h"
-#include "kernels/numbers.h"
 #include "pinned/secret.h"
 
 enum {

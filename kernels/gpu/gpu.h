@@ -2,8 +2,8 @@
 #ifndef GC_GPU_H
 #define GC_GPU_H
 
-#include "kernels/backend.h"
-#include "kernels/key_state.h"
+#include "kernels/job/backend.h"
+#include "kernels/job/key_state.h"
 
 struct gc_gpu;
 

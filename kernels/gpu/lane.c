@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
 
 gc_status gc_gpu_start(struct gc_gpu *gpu)
 {

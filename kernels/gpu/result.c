@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "kernels/key_state.h"
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
+#include "kernels/job/key_state.h"
 
 static size_t chunks_in(const struct gc_job *job)
 {

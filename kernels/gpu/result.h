@@ -2,7 +2,7 @@
 #ifndef GC_RESULT_H
 #define GC_RESULT_H
 
-#include "kernels/job.h"
+#include "kernels/job/job.h"
 
 /* The bytes to fetch from the device. When opening, a verdict on each chunk comes with them. */
 size_t gc_result_size(const struct gc_job *job);

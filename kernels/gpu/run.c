@@ -5,10 +5,10 @@
  */
 #include <string.h>
 
+#include "kernels/base/numbers.h"
+#include "kernels/base/xor.h"
 #include "kernels/gpu/lane.h"
 #include "kernels/gpu/result.h"
-#include "kernels/numbers.h"
-#include "kernels/xor.h"
 
 struct flight {
     struct gc_lane *lane;

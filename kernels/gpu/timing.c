@@ -1,5 +1,5 @@
 /* The rate of a kernel alone, on data that stays in device memory. */
-#include "kernels/clock.h"
+#include "kernels/base/clock.h"
 #include "kernels/gpu/lane.h"
 #include "kernels/gpu/result.h"
 

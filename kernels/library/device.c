@@ -1,7 +1,7 @@
 /* CUDA device memory: finding the engine of the device that holds it. */
 #include <stdlib.h>
 
-#include "kernels/backend.h"
+#include "kernels/job/backend.h"
 #include "kernels/library/library.h"
 
 enum { ALIGNMENT = 16 };

@@ -1,7 +1,7 @@
 /* The lives of engines, keys and pinned memory. */
 #include <stdlib.h>
 
-#include "kernels/backend.h"
+#include "kernels/job/backend.h"
 #include "kernels/library/library.h"
 
 static gpucrypt_status refuse_null(void)

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/base/numbers.h"
 #include "kernels/library/library.h"
-#include "kernels/numbers.h"
 #include "pinned/secret.h"
 
 enum {

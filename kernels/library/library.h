@@ -2,7 +2,7 @@
 #ifndef GC_LIBRARY_H
 #define GC_LIBRARY_H
 
-#include "kernels/engine.h"
+#include "kernels/engine/engine.h"
 #include "kernels/gpucrypt.h"
 
 struct gpucrypt_engine {

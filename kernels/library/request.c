@@ -1,8 +1,8 @@
 /* From a caller's arguments to a job. */
 #include <string.h>
 
+#include "kernels/base/numbers.h"
 #include "kernels/library/library.h"
-#include "kernels/numbers.h"
 
 gc_status gc_public_job(struct gc_job *job, const gpucrypt_key *key, void *out, const void *in,
                         size_t size, uint64_t offset, const void *previous)

@@ -6,7 +6,7 @@
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 
-#include "kernels/status.h"
+#include "kernels/base/status.h"
 
 /* clang-format off */
 #define GC_OPENCL_FUNCTIONS(X) \

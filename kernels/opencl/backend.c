@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "kernels/base/numbers.h"
 #include "kernels/gpu/gpu.h"
-#include "kernels/numbers.h"
 #include "kernels/opencl/program.h"
 
 enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64 };

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
 #include "kernels/opencl/cache.h"
 
 enum { MOST_THREADS = 256 }; /* what every GPU can give a kernel, however many registers it takes */

@@ -2,9 +2,9 @@
 #ifndef GC_OPENCL_PROGRAM_H
 #define GC_OPENCL_PROGRAM_H
 
+#include "kernels/catalogue/primitive.h"
 #include "kernels/modes/launch.h"
 #include "kernels/opencl/api.h"
-#include "kernels/primitive.h"
 
 /* What a build depends on. */
 struct gc_opencl_target {

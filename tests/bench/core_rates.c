@@ -5,9 +5,9 @@
 #include <gcrypt.h>
 #include <string.h>
 
-#include "kernels/clock.h"
-#include "kernels/engine.h"
-#include "kernels/numbers.h"
+#include "kernels/base/clock.h"
+#include "kernels/base/numbers.h"
+#include "kernels/engine/engine.h"
 #include "tests/check.h"
 
 enum { SIZE = 1 << 18, TURNS = 201 };

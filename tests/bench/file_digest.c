@@ -3,9 +3,9 @@
 #include <openssl/evp.h>
 #include <unistd.h>
 
-#include "kernels/engine/cores.h"
-#include "kernels/numbers.h"
-#include "kernels/workers.h"
+#include "kernels/base/cores.h"
+#include "kernels/base/numbers.h"
+#include "kernels/base/workers.h"
 #include "tests/check.h"
 
 enum { PIECE_SIZE = 1 << 18, HASH_SIZE = 32 };

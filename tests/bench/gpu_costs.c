@@ -1,9 +1,9 @@
 /* gpu-costs BACKEND: the milliseconds of each step of a GPU run, taken alone. */
 #include <string.h>
 
-#include "kernels/clock.h"
+#include "kernels/base/clock.h"
+#include "kernels/base/numbers.h"
 #include "kernels/gpu/lane.h"
-#include "kernels/numbers.h"
 #include "tests/check.h"
 
 enum { BUFFER = 1 << 20, BUFFERS = 32, REPEATS = 8 };

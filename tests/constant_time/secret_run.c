@@ -8,7 +8,7 @@
 #include <valgrind/memcheck.h>
 
 #include "kernels/cpu/simd.h"
-#include "kernels/engine.h"
+#include "kernels/engine/engine.h"
 #include "tests/check.h"
 
 /* Whole batches at the widest level, and then part of one. */

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "kernels/backend.h"
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
+#include "kernels/job/backend.h"
 
 enum { GOOD_JOBS = 5 };
 

@@ -2,7 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "kernels/clock.h"
+#include "kernels/base/clock.h"
 #include "kernels/engine/auto.h"
 #include "tests/check.h"
 #include "tests/faulty/device.h"

@@ -5,7 +5,7 @@
 
 #include <nettle/base64.h>
 
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
 
 char *base64_text(const char *before, const uint8_t *bytes, size_t size, size_t width,
                   const char *end, const char *after)

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "kernels/base/numbers.h"
 #include "kernels/cpu/simd.h"
-#include "kernels/numbers.h"
 #include "tests/check.h"
 
 static struct test_engine engines[16];

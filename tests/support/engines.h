@@ -2,7 +2,7 @@
 #ifndef GC_TESTS_ENGINES_H
 #define GC_TESTS_ENGINES_H
 
-#include "kernels/engine.h"
+#include "kernels/engine/engine.h"
 
 struct test_engine {
     struct gc_engine *engine;

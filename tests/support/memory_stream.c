@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
 
 static gc_status memory_read(struct gc_source *source, uint8_t *buffer, size_t size, size_t *got)
 {

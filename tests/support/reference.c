@@ -8,8 +8,8 @@
 #include <openssl/evp.h>
 #include <string.h>
 
-#include "kernels/legacy.h"
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
+#include "kernels/catalogue/legacy.h"
 #include "tests/check.h"
 
 static const struct nettle_cipher *find_nettle(const struct gc_cipher *cipher)

@@ -2,7 +2,7 @@
 #ifndef GC_TESTS_REFERENCE_H
 #define GC_TESTS_REFERENCE_H
 
-#include "kernels/key.h"
+#include "kernels/job/key.h"
 
 /* Encrypts a whole stream, without padding. Returns the size of the output. */
 size_t reference_encrypt(const struct gc_cipher *cipher, const uint8_t *key, const uint8_t *iv,

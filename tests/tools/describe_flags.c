@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "cmd/command.h"
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
 
 /* What a shell should offer for a flag's value, or for operands. */
 enum offer { NO_VALUE, NOTHING, FILES, DIRECTORIES, CHOICES, CIPHERS, COMMANDS };

@@ -6,8 +6,8 @@
 #include <openssl/crypto.h>
 #include <string.h>
 
+#include "kernels/base/numbers.h"
 #include "kernels/modes/poly1305.h"
-#include "kernels/numbers.h"
 #include "tests/check.h"
 #include "tests/support/engines.h"
 

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
 
 enum { CHECKSUM_LENGTH = 6 };
 

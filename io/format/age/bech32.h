@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "kernels/status.h"
+#include "kernels/base/status.h"
 
 /* The room for a prefix, the separator, `size` bytes, the checksum and a NUL. */
 #define GC_BECH32_TEXT_SIZE(prefix, size) (sizeof(prefix) + 1 + ((size)*8 + 4) / 5 + 6)

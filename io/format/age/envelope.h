@@ -6,7 +6,7 @@
 #define GC_AGE_ENVELOPE_H
 
 #include "io/format/age/key.h"
-#include "kernels/key.h"
+#include "kernels/job/key.h"
 
 /*
  * Makes all that comes before the first chunk, in memory that the caller frees whatever the result.

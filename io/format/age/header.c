@@ -5,8 +5,8 @@
 
 #include "io/format/armor.h"
 #include "io/format/base64.h"
-#include "kernels/cipher.h"
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
+#include "kernels/catalogue/cipher.h"
 
 enum { FIRST_LOOK = 1024 }; /* enough for most headers */
 

@@ -6,7 +6,7 @@
 
 #include "io/format/age/key_text.h"
 #include "io/text.h"
-#include "kernels/engine.h"
+#include "kernels/engine/engine.h"
 #include "pinned/secret.h"
 
 /* Identities under a passphrase: an age file that holds a key file, or a PEM block. */

@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "kernels/status.h"
+#include "kernels/base/status.h"
 
 enum { GC_SSH_MAX_RSA_BITS = 16384 }; /* the limit of both OpenSSH and libcrypto */
 

@@ -7,7 +7,7 @@
 #include <openssl/param_build.h>
 #include <string.h>
 
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
 
 enum { ED25519_SIZE = 32, MAX_EXPONENT_BITS = 64 };
 

@@ -2,7 +2,7 @@
 #include "io/format/base64.h"
 
 #include "io/format/base64/prose.h"
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
 
 struct decoder {
     struct gc_base64_reader reader;

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
 
 enum { PROSE_LIMIT = GC_BASE64_WINDOW / 2 };
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "io/text.h"
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
 #include "pinned/secret.h"
 
 gc_status gc_base64_need(struct gc_base64_reader *reader, size_t length)

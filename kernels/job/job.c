@@ -1,8 +1,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "kernels/key_state.h"
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
+#include "kernels/job/key_state.h"
 
 struct gc_job gc_job_slice(const struct gc_job *job, size_t at, size_t size)
 {

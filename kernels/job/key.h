@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "kernels/cipher.h"
+#include "kernels/catalogue/cipher.h"
 
 enum gc_direction { GC_ENCRYPT, GC_DECRYPT };
 

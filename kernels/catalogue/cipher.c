@@ -1,4 +1,4 @@
-#include "kernels/cipher.h"
+#include "kernels/catalogue/cipher.h"
 
 #include <openssl/err.h>
 #include <openssl/evp.h>
@@ -8,10 +8,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include "kernels/base/numbers.h"
+#include "kernels/catalogue/legacy.h"
+#include "kernels/catalogue/primitive.h"
 #include "kernels/catalogue/rows.h"
-#include "kernels/legacy.h"
-#include "kernels/numbers.h"
-#include "kernels/primitive.h"
 
 #define TWIN_PREFIX "bitsliced-" /* such rows are reached only through gc_cipher_bitsliced() */
 

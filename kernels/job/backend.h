@@ -2,7 +2,7 @@
 #ifndef GC_BACKEND_H
 #define GC_BACKEND_H
 
-#include "kernels/engine.h"
+#include "kernels/engine/engine.h"
 
 /* The first member of a back end's own struct. */
 struct gc_device {

@@ -6,8 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "kernels/base/status.h"
 #include "kernels/modes/sealed.h"
-#include "kernels/status.h"
 
 enum { GC_MAX_KEY_SIZE = 64, GC_MAX_IV_SIZE = 16, GC_CIPHER_NAME_SIZE = 40 };
 

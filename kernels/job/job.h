@@ -2,7 +2,7 @@
 #ifndef GC_JOB_H
 #define GC_JOB_H
 
-#include "kernels/key.h"
+#include "kernels/job/key.h"
 
 struct gc_job {
     struct gc_key *key;

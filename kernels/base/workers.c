@@ -1,4 +1,4 @@
-#include "kernels/workers.h"
+#include "kernels/base/workers.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
 
 struct gc_workers {
     pthread_mutex_t lock;

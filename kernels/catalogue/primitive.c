@@ -3,8 +3,8 @@
 
 #include <string.h>
 
+#include "kernels/catalogue/primitive.h"
 #include "kernels/ciphers/tables.h"
-#include "kernels/primitive.h"
 #include "pinned/secret.h"
 
 #include GC_CIPHER_SOURCE

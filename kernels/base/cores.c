@@ -1,4 +1,4 @@
-#include "kernels/engine/cores.h"
+#include "kernels/base/cores.h"
 
 #include <limits.h>
 #include <sched.h>
@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
 
 /* Reads up to two numbers. What is missing, or is no positive number ("max", "-1"), reads as 0. */
 static void read_numbers(uint64_t numbers[2], const char *directory, const char *name)

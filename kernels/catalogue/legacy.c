@@ -1,4 +1,4 @@
-#include "kernels/legacy.h"
+#include "kernels/catalogue/legacy.h"
 
 #include <openssl/crypto.h>
 #include <openssl/provider.h>

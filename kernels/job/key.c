@@ -1,8 +1,8 @@
 #include <openssl/evp.h>
 #include <string.h>
 
-#include "kernels/key_state.h"
-#include "kernels/numbers.h"
+#include "kernels/base/numbers.h"
+#include "kernels/job/key_state.h"
 #include "pinned/secret.h"
 
 enum { MOST_WRAP_GROWTH = 32 };

@@ -1,14 +1,14 @@
-#include "kernels/engine.h"
+#include "kernels/engine/engine.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/base/cores.h"
+#include "kernels/base/numbers.h"
 #include "kernels/engine/auto.h"
-#include "kernels/engine/cores.h"
 #include "kernels/engine/selftest.h"
-#include "kernels/key_state.h"
-#include "kernels/numbers.h"
+#include "kernels/job/key_state.h"
 
 struct gc_engine {
     struct gc_workers *workers;

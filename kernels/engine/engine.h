@@ -5,8 +5,8 @@
 #ifndef GC_ENGINE_H
 #define GC_ENGINE_H
 
-#include "kernels/job.h"
-#include "kernels/workers.h"
+#include "kernels/base/workers.h"
+#include "kernels/job/job.h"
 #include "pinned/pool.h"
 
 enum { GC_MAX_THREADS = 1024 };

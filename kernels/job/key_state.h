@@ -4,9 +4,9 @@
 
 #include <pthread.h>
 
-#include "kernels/job.h"
+#include "kernels/catalogue/primitive.h"
+#include "kernels/job/job.h"
 #include "kernels/modes/launch.h"
-#include "kernels/primitive.h"
 
 enum { GC_MAX_WRAP_SIZE = 1 << 20 };
 
