@@ -1,9 +1,9 @@
 #include "cmd/identify.h"
 
-#include "io/descriptor.h"
+#include "io/file/descriptor.h"
+#include "io/filter/base64/base64.h"
 #include "io/format/age/header.h"
-#include "io/format/base64.h"
-#include "io/format/salted.h"
+#include "io/format/openssl/salted.h"
 
 static gc_status find_kind(struct gc_format *format, struct gc_source *source)
 {

@@ -3,7 +3,7 @@
 #define GC_IDENTIFY_H
 
 #include "cmd/shell_line.h"
-#include "io/input.h"
+#include "io/file/input.h"
 
 struct gc_format {
     enum { GC_FORMAT_UNKNOWN, GC_FORMAT_AGE, GC_FORMAT_SALTED } kind;

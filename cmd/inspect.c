@@ -7,7 +7,7 @@
 #include "cmd/key_files.h"
 #include "cmd/message.h"
 #include "io/format/age/envelope.h"
-#include "io/format/salted.h"
+#include "io/format/openssl/salted.h"
 
 enum { AES_BLOCK_SIZE = 16, SMALLEST_BLOCK_SIZE = 8 };
 

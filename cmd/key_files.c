@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cmd/message.h"
-#include "io/descriptor.h"
+#include "io/file/descriptor.h"
 #include "io/format/age/key_text.h"
 #include "pinned/secret.h"
 

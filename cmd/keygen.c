@@ -6,7 +6,7 @@
 #include "cmd/command.h"
 #include "cmd/key_files.h"
 #include "cmd/message.h"
-#include "io/descriptor.h"
+#include "io/file/descriptor.h"
 #include "pinned/secret.h"
 
 struct keygen {

@@ -8,8 +8,8 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "io/descriptor.h"
-#include "io/signals.h"
+#include "io/file/descriptor.h"
+#include "io/file/signals.h"
 
 gc_status gc_line_read(struct gc_line *line, int fd, const char *name)
 {

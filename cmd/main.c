@@ -6,8 +6,8 @@
 #include "cmd/command.h"
 #include "cmd/message.h"
 #include "cmd/progress.h"
-#include "io/descriptor.h"
-#include "io/signals.h"
+#include "io/file/descriptor.h"
+#include "io/file/signals.h"
 
 static gc_status set_up_process(void)
 {

@@ -10,8 +10,8 @@
 
 #include "cmd/line.h"
 #include "cmd/message.h"
-#include "io/descriptor.h"
-#include "io/text.h"
+#include "io/file/descriptor.h"
+#include "io/file/text.h"
 #include "pinned/secret.h"
 
 /* OpenSSL's. The first two cut in silence there, and old files depend on the cut. */

@@ -2,7 +2,7 @@
 #ifndef GC_PROGRESS_H
 #define GC_PROGRESS_H
 
-#include "io/transfer.h"
+#include "io/pipeline/transfer.h"
 
 enum gc_progress_mode {
     GC_PROGRESS_AUTO, /* on a terminal, after one second */

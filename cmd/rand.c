@@ -7,8 +7,8 @@
 
 #include "cmd/command.h"
 #include "cmd/session.h"
-#include "io/format/base64.h"
-#include "io/format/hex.h"
+#include "io/filter/base64/base64.h"
+#include "io/filter/hex.h"
 #include "pinned/secret.h"
 
 enum { KEY_SIZE = 32 };

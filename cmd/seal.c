@@ -5,7 +5,7 @@
 #include "cmd/command.h"
 #include "cmd/key_files.h"
 #include "cmd/message.h"
-#include "io/format/armor.h"
+#include "io/filter/armor.h"
 
 #define SUGGEST_KEY \
     "a passphrase costs a slow scrypt for each file; -r with a key from keygen does not"

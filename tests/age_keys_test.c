@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "io/format/age/ssh.h"
+#include "io/keys/ssh.h"
 #include "kernels/base/numbers.h"
 #include "kernels/base/workers.h"
 #include "tests/check.h"

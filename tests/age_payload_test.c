@@ -2,7 +2,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "io/transfer.h"
+#include "io/pipeline/transfer.h"
 #include "tests/check.h"
 #include "tests/support/age_forge.h"
 

@@ -7,9 +7,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "io/input.h"
-#include "io/output.h"
-#include "io/signals.h"
+#include "io/file/input.h"
+#include "io/file/output.h"
+#include "io/file/signals.h"
 #include "tests/check.h"
 
 static const struct gc_output_options defaults;

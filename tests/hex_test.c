@@ -1,4 +1,4 @@
-#include "io/format/hex.h"
+#include "io/filter/hex.h"
 
 #include <nettle/base16.h>
 

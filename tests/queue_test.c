@@ -1,4 +1,4 @@
-#include "io/queue.h"
+#include "io/pipeline/queue.h"
 #include "kernels/base/numbers.h"
 #include "tests/check.h"
 

@@ -1,5 +1,5 @@
 /* The reference is zlib's one-call compress(), whose defaults are those that OpenSSL uses. */
-#include "io/format/zlib.h"
+#include "io/filter/zlib.h"
 
 #include <string.h>
 

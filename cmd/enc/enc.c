@@ -7,10 +7,10 @@
 
 #include "cmd/command.h"
 #include "cmd/message.h"
-#include "io/descriptor.h"
-#include "io/format/base64.h"
-#include "io/format/zlib.h"
-#include "io/signals.h"
+#include "io/file/descriptor.h"
+#include "io/file/signals.h"
+#include "io/filter/base64/base64.h"
+#include "io/filter/zlib.h"
 #include "pinned/secret.h"
 
 static gc_status begin(struct gc_session *session)

@@ -3,8 +3,8 @@
 #define GC_ENC_H
 
 #include "cmd/session.h"
-#include "io/format/kdf.h"
-#include "io/format/salted.h"
+#include "io/format/openssl/kdf.h"
+#include "io/format/openssl/salted.h"
 
 enum gc_enc_print { GC_PRINT_NOTHING, GC_PRINT_AND_GO_ON, GC_PRINT_AND_STOP };
 

@@ -6,9 +6,9 @@
 #include "cmd/enc/enc.h"
 #include "cmd/message.h"
 #include "cmd/shell_line.h"
-#include "io/descriptor.h"
-#include "io/format/armor.h"
-#include "io/text.h"
+#include "io/file/descriptor.h"
+#include "io/file/text.h"
+#include "io/filter/armor.h"
 
 enum { MARK_SIZE = 8, LOOK_AHEAD = 256 };
 enum { SALTED, BASE64, AGE, BUFSIZE, ARMOR };

@@ -5,7 +5,7 @@
 
 #include "cmd/message.h"
 #include "cmd/session/steps.h"
-#include "io/signals.h"
+#include "io/file/signals.h"
 #include "io/tree/list.h"
 #include "io/tree/tree.h"
 

@@ -5,7 +5,7 @@
 
 #include "cmd/message.h"
 #include "cmd/session/steps.h"
-#include "io/descriptor.h"
+#include "io/file/descriptor.h"
 #include "kernels/base/clock.h"
 
 gc_status gc_session_guard_inode(struct gc_session *session, const struct stat *file,

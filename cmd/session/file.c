@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "cmd/session/steps.h"
-#include "io/descriptor.h"
+#include "io/file/descriptor.h"
 
 const char *gc_file_path(const struct gc_session *session, const struct gc_file *file)
 {

@@ -4,7 +4,7 @@
 
 #include "cmd/message.h"
 #include "cmd/session/steps.h"
-#include "io/descriptor.h"
+#include "io/file/descriptor.h"
 
 /* A file that is done before a thread could have shown its progress. */
 #define BRIEF_SIZE (64 * GC_KIB)

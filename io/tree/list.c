@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <string.h>
 
-#include "io/text.h"
+#include "io/file/text.h"
 
 struct list {
     const char *name;

@@ -2,7 +2,7 @@
 #ifndef GC_TREE_LIST_H
 #define GC_TREE_LIST_H
 
-#include "io/stream.h"
+#include "io/file/stream.h"
 
 /*
  * Visits each path, until a visit fails. The `separator` is NUL or LF. With LF, a byte-order mark,

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io/temporary.h"
+#include "io/file/temporary.h"
 
 #define HEAD_SIZE offsetof(struct gc_entry, path)
 #define fail_to_keep() gc_fail_errno("cannot keep the list of files in a temporary")

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io/descriptor.h"
+#include "io/file/descriptor.h"
 
 const char *gc_separator_after(const char *directory)
 {

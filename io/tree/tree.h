@@ -10,8 +10,8 @@
 
 #include <pthread.h>
 
-#include "io/input.h"
-#include "io/output.h"
+#include "io/file/input.h"
+#include "io/file/output.h"
 #include "io/tree/cursor.h"
 #include "io/tree/spool.h"
 

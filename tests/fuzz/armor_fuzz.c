@@ -1,4 +1,4 @@
-#include "io/format/armor.h"
+#include "io/filter/armor.h"
 
 #include <ctype.h>
 #include <string.h>

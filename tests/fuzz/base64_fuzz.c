@@ -1,4 +1,4 @@
-#include "io/format/base64.h"
+#include "io/filter/base64/base64.h"
 
 #include <ctype.h>
 #include <string.h>

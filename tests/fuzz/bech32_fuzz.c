@@ -1,4 +1,4 @@
-#include "io/format/age/bech32.h"
+#include "io/keys/bech32.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The branch-free padding check against the rule as it is written. */
 #include <string.h>
 
-#include "io/format/padding.h"
+#include "io/pipeline/padding.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,4 +1,4 @@
-#include "io/format/salted.h"
+#include "io/format/openssl/salted.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* The input is tried as a key file, as the blob of a public line, and as an OpenSSH container. */
 #include <string.h>
 
+#include "io/filter/base64/base64.h"
 #include "io/format/age/key_text.h"
-#include "io/format/base64.h"
 #include "tests/fuzz/fuzz.h"
 
 /* What we print for a key reads back as the same key, unless it is too weak to seal to. */

@@ -1,4 +1,4 @@
-#include "io/format/zlib.h"
+#include "io/filter/zlib.h"
 
 #include <zlib.h>
 

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "io/stream.h"
+#include "io/file/stream.h"
 
 struct memory_source {
     struct gc_source source;

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io/signals.h"
+#include "io/file/signals.h"
 #include "tests/check.h"
 
 static char folder[] = "/tmp/gpucrypt-test-XXXXXX";

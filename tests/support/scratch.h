@@ -2,7 +2,7 @@
 #ifndef GC_TESTS_SCRATCH_H
 #define GC_TESTS_SCRATCH_H
 
-#include "io/transfer.h"
+#include "io/pipeline/transfer.h"
 
 /* Moves to an empty folder, which is removed at exit. */
 void scratch_enter(void);

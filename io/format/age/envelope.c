@@ -5,7 +5,7 @@
 #include <openssl/hmac.h>
 #include <string.h>
 
-#include "io/format/base64.h"
+#include "io/filter/base64/base64.h"
 #include "pinned/secret.h"
 
 enum { MAX_LISTED_TYPES = 8 }; /* at under 60 characters each, they fit the description */

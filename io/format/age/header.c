@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/format/armor.h"
-#include "io/format/base64.h"
+#include "io/filter/armor.h"
+#include "io/filter/base64/base64.h"
 #include "kernels/base/numbers.h"
 #include "kernels/catalogue/cipher.h"
 

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "io/stream.h"
+#include "io/file/stream.h"
 
 #define GC_AGE_INTRO "age-encryption.org/"
 #define GC_AGE_VERSION GC_AGE_INTRO "v1"

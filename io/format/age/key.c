@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/format/base64.h"
+#include "io/filter/base64/base64.h"
 #include "pinned/secret.h"
 
 enum { TAG_SIZE = 4 };

@@ -7,9 +7,9 @@
 
 #include <openssl/types.h>
 
-#include "io/format/age/bech32.h"
 #include "io/format/age/crypto.h"
 #include "io/format/age/header.h"
+#include "io/keys/bech32.h"
 
 #define GC_AGE_RECIPIENT_PREFIX "age"
 #define GC_AGE_IDENTITY_PREFIX "AGE-SECRET-KEY-"

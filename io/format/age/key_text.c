@@ -3,8 +3,8 @@
 #include <openssl/evp.h>
 #include <string.h>
 
-#include "io/format/age/ssh.h"
-#include "io/text.h"
+#include "io/file/text.h"
+#include "io/keys/ssh.h"
 
 #define BLANKS " \t"
 #define USE_AGE ", which gpucrypt cannot use: use age itself, or a key from gpucrypt keygen"

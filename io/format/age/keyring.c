@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/file/text.h"
 #include "io/format/age/key_text.h"
-#include "io/text.h"
 #include "kernels/engine/engine.h"
 #include "pinned/secret.h"
 

@@ -3,7 +3,7 @@
 #define GC_AGE_SCHEME_H
 
 #include "io/format/age/key.h"
-#include "io/format/age/ssh.h"
+#include "io/keys/ssh.h"
 
 #define GC_AGE_LABEL(type) GC_AGE_VERSION "/" type
 

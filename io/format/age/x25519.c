@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "io/format/base64.h"
+#include "io/filter/base64/base64.h"
 #include "pinned/secret.h"
 
 /* One side's scalar and the other's point make the key that wraps. */

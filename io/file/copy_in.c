@@ -1,0 +1,96 @@
+#include "io/file/copy_in.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "io/file/descriptor.h"
+#include "pinned/secret.h"
+
+enum { BUFFER_SIZE = 256 * 1024 };
+
+struct copy {
+    int to, from;
+    off_t size;
+    struct stat before;
+    uint8_t *buffer;
+};
+
+static bool copy_span(const struct copy *copy, off_t at, off_t end)
+{
+    while (at < end) {
+        ssize_t count = end - at < BUFFER_SIZE ? end - at : BUFFER_SIZE;
+
+        errno = EIO; /* for a count of 0 */
+        count = TEMP_FAILURE_RETRY(pread(copy->from, copy->buffer, (size_t)count, at));
+        if (count > 0)
+            count = TEMP_FAILURE_RETRY(pwrite(copy->to, copy->buffer, (size_t)count, at));
+        if (count <= 0)
+            return false;
+        at += count;
+    }
+    return true;
+}
+
+/*
+ * All that can still be undone. Writing what lies past the old end claims its space even where
+ * fallocate() is missing.
+ */
+static bool extend(const struct copy *copy)
+{
+    if (copy->size > 0 &&
+        TEMP_FAILURE_RETRY(fallocate(copy->to, FALLOC_FL_KEEP_SIZE, 0, copy->size)) != 0 &&
+        !gc_is_refusal(errno))
+        return false;
+    return copy_span(copy, copy->before.st_size, copy->size);
+}
+
+static bool undo_extension(const struct copy *copy)
+{
+    const struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, copy->before.st_mtim};
+
+    if (TEMP_FAILURE_RETRY(ftruncate(copy->to, copy->before.st_size)) != 0)
+        return false;
+    futimens(copy->to, times); /* only the owner may */
+    return true;
+}
+
+static bool overwrite(const struct copy *copy, bool sync)
+{
+    bool shrinks = copy->size < copy->before.st_size;
+
+    return copy_span(copy, 0, shrinks ? copy->size : copy->before.st_size) &&
+           (!shrinks || TEMP_FAILURE_RETRY(ftruncate(copy->to, copy->size)) == 0) &&
+           gc_check_close(copy->to) &&
+           (!sync || TEMP_FAILURE_RETRY(fdatasync(copy->to)) == 0 || errno == EINVAL);
+}
+
+static gc_status run(const struct copy *copy, const char *name, bool sync)
+{
+    if (extend(copy)) {
+        if (overwrite(copy, sync))
+            return GC_OK;
+    } else {
+        gc_status status = gc_fail_to_write(name);
+        if (undo_extension(copy))
+            return status;
+    }
+    return gc_fail_errno("%s is damaged: it had to be overwritten in place, and that failed", name);
+}
+
+gc_status gc_copy_in(const struct gc_destination *to, int from, uint64_t size, bool sync)
+{
+    struct copy copy = {.to = to->fd, .from = from, .size = (off_t)size};
+
+    if (fstat(to->fd, &copy.before) != 0)
+        return gc_fail_to_write(to->name);
+    copy.buffer = malloc(BUFFER_SIZE);
+    if (!copy.buffer)
+        return gc_fail_memory();
+
+    gc_status status = run(&copy, to->name, sync);
+    gc_wipe(copy.buffer, BUFFER_SIZE);
+    free(copy.buffer);
+    return status;
+}

@@ -1,0 +1,35 @@
+/* Where an output's name leads, and whether it may be written. Nothing here changes a file. */
+#ifndef GC_OUTPUT_DESTINATION_H
+#define GC_OUTPUT_DESTINATION_H
+
+#include <limits.h>
+
+#include "io/file/output.h"
+
+enum gc_destination_kind {
+    GC_TO_STREAM, /* a pipe, a device or an inherited descriptor, which is written directly */
+    GC_TO_NEW,    /* a name that is free */
+    GC_TO_ENTRY,  /* a name that is taken, by something of which nothing is kept */
+    GC_TO_FILE,   /* a regular file, which keeps its owner, mode and attributes */
+    GC_TO_INODE,  /* a regular file that a rename would not reach under all of its names */
+};
+
+struct gc_destination {
+    enum gc_destination_kind kind;
+    const char *name; /* for messages */
+    int fd;           /* the stream or the existing file, open for writing; else -1 */
+    int directory;    /* with `leaf`, the place once symbolic links are followed */
+    bool owns_directory;
+    char leaf[NAME_MAX + 1];
+};
+
+/* The arguments are those of gc_output_open() and gc_output_open_entry(). Close it either way. */
+GC_CHECKED gc_status gc_destination_open(struct gc_destination *to, const char *path,
+                                         const struct gc_output_options *options);
+GC_CHECKED gc_status gc_destination_open_entry(struct gc_destination *to, int directory,
+                                               const char *leaf, const char *name,
+                                               const struct gc_output_options *options);
+
+void gc_destination_close(struct gc_destination *to);
+
+#endif

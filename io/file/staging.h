@@ -1,0 +1,27 @@
+/* A regular output on its way: where it is written meanwhile, and the one point of commit. */
+#ifndef GC_OUTPUT_STAGING_H
+#define GC_OUTPUT_STAGING_H
+
+#include "io/file/destination.h"
+#include "io/file/temporary.h"
+
+struct gc_staging {
+    struct gc_destination to;
+    struct gc_temporary temporary;
+    enum gc_sync sync;
+    bool secret, exclusive;
+    bool has_like;
+    struct stat like;
+};
+
+/* Creates the temporary for `to`, which is already open. */
+GC_CHECKED gc_status gc_staging_begin(struct gc_staging *staging,
+                                      const struct gc_output_options *options);
+
+/* Whether the commit will wait for the temporary to reach the disk. */
+bool gc_staging_will_sync(const struct gc_staging *staging);
+
+/* Puts the temporary's `size` bytes in place. On success, and only then, signals stay held. */
+GC_CHECKED gc_status gc_staging_commit(struct gc_staging *staging, uint64_t size);
+
+#endif
