@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cmd/nearest.h"
+#include "cmd/args/nearest.h"
 
 /* clang-format off */
 const struct gc_command *const gc_commands[] = {

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "cmd/options.h"
+#include "cmd/args/options.h"
 
 struct gc_command {
     const char *name;

@@ -2,10 +2,10 @@
 #include <inttypes.h>
 
 #include "cmd/command.h"
-#include "cmd/flags.h"
-#include "cmd/identify.h"
-#include "cmd/key_files.h"
-#include "cmd/message.h"
+#include "cmd/run/flags.h"
+#include "cmd/run/key_files.h"
+#include "cmd/ui/identify.h"
+#include "cmd/ui/message.h"
 #include "io/format/age/envelope.h"
 #include "io/format/openssl/salted.h"
 

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "cmd/command.h"
-#include "cmd/key_files.h"
-#include "cmd/message.h"
+#include "cmd/run/key_files.h"
+#include "cmd/ui/message.h"
 #include "io/file/descriptor.h"
 #include "pinned/secret.h"
 

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "cmd/command.h"
-#include "cmd/message.h"
-#include "cmd/progress.h"
+#include "cmd/ui/message.h"
+#include "cmd/ui/progress.h"
 #include "io/file/descriptor.h"
 #include "io/file/signals.h"
 

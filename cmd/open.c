@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "cmd/command.h"
-#include "cmd/identify.h"
-#include "cmd/key_files.h"
-#include "cmd/message.h"
+#include "cmd/run/key_files.h"
+#include "cmd/ui/identify.h"
+#include "cmd/ui/message.h"
 
 struct open {
     struct gc_session_options session;

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "cmd/command.h"
-#include "cmd/session.h"
+#include "cmd/run/session.h"
 #include "io/filter/base64/base64.h"
 #include "io/filter/hex.h"
 #include "pinned/secret.h"

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "cmd/command.h"
-#include "cmd/key_files.h"
-#include "cmd/message.h"
+#include "cmd/run/key_files.h"
+#include "cmd/ui/message.h"
 #include "io/filter/armor.h"
 
 #define SUGGEST_KEY \

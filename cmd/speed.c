@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "cmd/command.h"
-#include "cmd/flags.h"
-#include "cmd/message.h"
+#include "cmd/run/flags.h"
+#include "cmd/ui/message.h"
 #include "kernels/base/clock.h"
 #include "kernels/base/numbers.h"
 #include "kernels/job/backend.h"

@@ -51,7 +51,7 @@ END
 }
 
 @test "the manual and the completions are in step with the option tables" {
-    for file in "$ROOT"/docs/gpucrypt.1 "$ROOT"/cmd/completions/*; do
+    for file in "$ROOT"/docs/gpucrypt.1 "$ROOT"/cmd/args/completions/*; do
         describe-flags "$file" >fresh
         diff -u "$file" fresh || {
             echo "run scripts/update-flags"

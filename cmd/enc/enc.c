@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "cmd/command.h"
-#include "cmd/message.h"
+#include "cmd/ui/message.h"
 #include "io/file/descriptor.h"
 #include "io/file/signals.h"
 #include "io/filter/base64/base64.h"

@@ -2,7 +2,7 @@
 #ifndef GC_ENC_H
 #define GC_ENC_H
 
-#include "cmd/session.h"
+#include "cmd/run/session.h"
 #include "io/format/openssl/kdf.h"
 #include "io/format/openssl/salted.h"
 

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "cmd/enc/enc.h"
-#include "cmd/message.h"
-#include "cmd/shell_line.h"
+#include "cmd/ui/message.h"
+#include "cmd/ui/shell_line.h"
 #include "io/file/descriptor.h"
 #include "io/file/text.h"
 #include "io/filter/armor.h"

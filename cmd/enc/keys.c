@@ -2,9 +2,9 @@
 #include <openssl/evp.h>
 #include <string.h>
 
+#include "cmd/args/nearest.h"
 #include "cmd/enc/enc.h"
-#include "cmd/message.h"
-#include "cmd/nearest.h"
+#include "cmd/ui/message.h"
 #include "pinned/secret.h"
 
 /* As OpenSSL does: short text is filled with zero digits, and the excess is never looked at. */

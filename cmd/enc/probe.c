@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "cmd/enc/enc.h"
-#include "cmd/message.h"
-#include "cmd/shell_line.h"
+#include "cmd/ui/message.h"
+#include "cmd/ui/shell_line.h"
 #include "pinned/secret.h"
 
 /* The limits keep a failure quick. */

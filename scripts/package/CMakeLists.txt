@@ -8,11 +8,11 @@ install(TARGETS gpucrypt)
 install(FILES ${root}/docs/gpucrypt.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(DIRECTORY ${root}/docs/ TYPE DOC PATTERN gpucrypt.1 EXCLUDE)
 install(FILES ${root}/LICENSE TYPE DOC)
-install(FILES ${root}/cmd/completions/gpucrypt.bash
+install(FILES ${root}/cmd/args/completions/gpucrypt.bash
         DESTINATION ${data}/bash-completion/completions RENAME gpucrypt)
-install(FILES ${root}/cmd/completions/gpucrypt.zsh
+install(FILES ${root}/cmd/args/completions/gpucrypt.zsh
         DESTINATION ${data}/zsh/site-functions RENAME _gpucrypt)
-install(FILES ${root}/cmd/completions/gpucrypt.fish DESTINATION ${data}/fish/vendor_completions.d)
+install(FILES ${root}/cmd/args/completions/gpucrypt.fish DESTINATION ${data}/fish/vendor_completions.d)
 
 set(cmake_package ${CMAKE_INSTALL_LIBDIR}/cmake/gpucrypt)
 install(TARGETS gc_library EXPORT gpucrypt INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

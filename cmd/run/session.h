@@ -5,7 +5,7 @@
 #ifndef GC_SESSION_H
 #define GC_SESSION_H
 
-#include "cmd/flags.h"
+#include "cmd/run/flags.h"
 
 /* One input on its way to one output. Must not be moved. Releasing a zeroed one is harmless. */
 struct gc_file {

@@ -2,7 +2,7 @@
 #ifndef GC_IDENTIFY_H
 #define GC_IDENTIFY_H
 
-#include "cmd/shell_line.h"
+#include "cmd/ui/shell_line.h"
 #include "io/file/input.h"
 
 struct gc_format {

@@ -2,8 +2,8 @@
 #ifndef GC_FLAGS_H
 #define GC_FLAGS_H
 
-#include "cmd/password.h"
-#include "cmd/progress.h"
+#include "cmd/run/password.h"
+#include "cmd/ui/progress.h"
 
 /* An index of gc_backend_names, of which these are the first. */
 enum gc_backend_choice { GC_CHOOSE_AUTO, GC_CHOOSE_CPU };

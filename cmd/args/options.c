@@ -1,4 +1,4 @@
-#include "cmd/options.h"
+#include "cmd/args/options.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/nearest.h"
-#include "cmd/shell_line.h"
+#include "cmd/args/nearest.h"
+#include "cmd/ui/shell_line.h"
 #include "pinned/secret.h"
 
 struct parser {

@@ -1,4 +1,4 @@
-#include "cmd/password.h"
+#include "cmd/run/password.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,8 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/line.h"
-#include "cmd/message.h"
+#include "cmd/ui/line.h"
+#include "cmd/ui/message.h"
 #include "io/file/descriptor.h"
 #include "io/file/text.h"
 #include "pinned/secret.h"

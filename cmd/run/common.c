@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cmd/message.h"
-#include "cmd/session/steps.h"
+#include "cmd/run/steps.h"
+#include "cmd/ui/message.h"
 #include "io/file/descriptor.h"
 #include "kernels/base/clock.h"
 

@@ -1,4 +1,4 @@
-#include "cmd/nearest.h"
+#include "cmd/args/nearest.h"
 
 #include <ctype.h>
 #include <limits.h>

@@ -1,4 +1,4 @@
-#include "cmd/progress.h"
+#include "cmd/ui/progress.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -8,7 +8,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "cmd/message.h"
+#include "cmd/ui/message.h"
 #include "kernels/base/clock.h"
 
 enum { LINE_SIZE = 128 };

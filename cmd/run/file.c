@@ -1,7 +1,7 @@
 /* The steps for one file, be it the only one or one of many. */
 #include <stdlib.h>
 
-#include "cmd/session/steps.h"
+#include "cmd/run/steps.h"
 #include "io/file/descriptor.h"
 
 const char *gc_file_path(const struct gc_session *session, const struct gc_file *file)

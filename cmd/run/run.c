@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/session/steps.h"
+#include "cmd/run/steps.h"
 #include "pinned/secret.h"
 
 static const char *flag_for_one_file(const struct gc_session_options *options)

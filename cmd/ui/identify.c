@@ -1,4 +1,4 @@
-#include "cmd/identify.h"
+#include "cmd/ui/identify.h"
 
 #include "io/file/descriptor.h"
 #include "io/filter/base64/base64.h"

@@ -1,4 +1,4 @@
-#include "cmd/flags.h"
+#include "cmd/run/flags.h"
 
 typedef struct gc_batch_options batch;
 typedef struct gc_engine_options engine;

@@ -1,10 +1,10 @@
-#include "cmd/shell_line.h"
+#include "cmd/ui/shell_line.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "cmd/message.h"
+#include "cmd/ui/message.h"
 
 void gc_shell_add(struct gc_shell_line *line, const char *format, ...)
 {

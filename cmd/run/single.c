@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "cmd/message.h"
-#include "cmd/session/steps.h"
+#include "cmd/run/steps.h"
+#include "cmd/ui/message.h"
 #include "io/file/descriptor.h"
 
 /* A file that is done before a thread could have shown its progress. */

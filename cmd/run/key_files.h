@@ -2,7 +2,7 @@
 #ifndef GC_KEY_FILES_H
 #define GC_KEY_FILES_H
 
-#include "cmd/session.h"
+#include "cmd/run/session.h"
 #include "io/format/age/keyring.h"
 
 #define GC_SEALED_SUFFIX ".age"

@@ -4,7 +4,7 @@
 
 #include <sys/stat.h>
 
-#include "cmd/options.h"
+#include "cmd/args/options.h"
 
 struct gc_password_options {
     const char *source;  /* -pass */

@@ -1,8 +1,8 @@
-#include "cmd/key_files.h"
+#include "cmd/run/key_files.h"
 
 #include <string.h>
 
-#include "cmd/message.h"
+#include "cmd/ui/message.h"
 #include "io/file/descriptor.h"
 #include "io/format/age/key_text.h"
 #include "pinned/secret.h"

@@ -2,7 +2,7 @@
 #ifndef GC_SESSION_STEPS_H
 #define GC_SESSION_STEPS_H
 
-#include "cmd/session.h"
+#include "cmd/run/session.h"
 
 /* common.c */
 

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <sys/resource.h>
 
-#include "cmd/message.h"
-#include "cmd/session/steps.h"
+#include "cmd/run/steps.h"
+#include "cmd/ui/message.h"
 #include "io/file/signals.h"
 #include "io/tree/list.h"
 #include "io/tree/tree.h"

@@ -1,4 +1,4 @@
-#include "cmd/message.h"
+#include "cmd/ui/message.h"
 
 #include <errno.h>
 #include <openssl/asn1.h>
