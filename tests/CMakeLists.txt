@@ -7,7 +7,7 @@ add_library(gc_test_support STATIC ${sources})
 target_link_libraries(gc_test_support PUBLIC gc_io ${GCRYPT_LIBRARY} ${NETTLE_LIBRARY})
 target_link_options(gc_test_support INTERFACE LINKER:--as-needed)
 
-file(GLOB programs CONFIGURE_DEPENDS *_test.c)
+file(GLOB programs CONFIGURE_DEPENDS unit/*_test.c)
 if(CMAKE_CUDA_COMPILER AND GPUCRYPT_CUDA)
   find_package(CUDAToolkit REQUIRED)
 else()

@@ -8,7 +8,7 @@
 #include "kernels/base/clock.h"
 #include "kernels/base/numbers.h"
 #include "kernels/engine/engine.h"
-#include "tests/check.h"
+#include "tests/support/check.h"
 
 enum { SIZE = 1 << 18, TURNS = 201 };
 

@@ -6,7 +6,7 @@
 #include "kernels/base/cores.h"
 #include "kernels/base/numbers.h"
 #include "kernels/base/workers.h"
-#include "tests/check.h"
+#include "tests/support/check.h"
 
 enum { PIECE_SIZE = 1 << 18, HASH_SIZE = 32 };
 

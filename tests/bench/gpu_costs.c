@@ -4,7 +4,7 @@
 #include "kernels/base/clock.h"
 #include "kernels/base/numbers.h"
 #include "kernels/gpu/lane.h"
-#include "tests/check.h"
+#include "tests/support/check.h"
 
 enum { BUFFER = 1 << 20, BUFFERS = 32, REPEATS = 8 };
 

@@ -9,7 +9,7 @@
 
 #include "kernels/cpu/simd.h"
 #include "kernels/engine/engine.h"
-#include "tests/check.h"
+#include "tests/support/check.h"
 
 /* Whole batches at the widest level, and then part of one. */
 enum { SIZE = 16 * 301 };

@@ -4,8 +4,8 @@
 
 #include "kernels/base/clock.h"
 #include "kernels/engine/auto.h"
-#include "tests/check.h"
 #include "tests/faulty/device.h"
+#include "tests/support/check.h"
 #include "tests/support/reference.h"
 #include "tests/support/scratch.h"
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Files that ten releases of OpenSSL and LibreSSL wrote.
-load ../helpers
+load ../cli/helpers
 
 @test "all 120 files decrypt, from a file and from a pipe" {
     cd "$SHARED/interop"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Published vectors, on every back end that is present.
-load ../helpers
+load ../cli/helpers
 
 @test "every row of vectors/kat, both ways" {
     known-answers "$SHARED"/vectors/kat/*.tsv >log || { cat log && false; }

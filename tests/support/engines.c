@@ -4,7 +4,7 @@
 
 #include "kernels/base/numbers.h"
 #include "kernels/cpu/simd.h"
-#include "tests/check.h"
+#include "tests/support/check.h"
 
 static struct test_engine engines[16];
 static size_t count;

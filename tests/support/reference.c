@@ -10,7 +10,7 @@
 
 #include "kernels/base/numbers.h"
 #include "kernels/catalogue/legacy.h"
-#include "tests/check.h"
+#include "tests/support/check.h"
 
 static const struct nettle_cipher *find_nettle(const struct gc_cipher *cipher)
 {

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "io/file/signals.h"
-#include "tests/check.h"
+#include "tests/support/check.h"
 
 static char folder[] = "/tmp/gpucrypt-test-XXXXXX";
 

@@ -8,7 +8,7 @@
 
 #include "kernels/base/numbers.h"
 #include "kernels/modes/poly1305.h"
-#include "tests/check.h"
+#include "tests/support/check.h"
 #include "tests/support/engines.h"
 
 enum { KEY, IV, PLAIN, ENCRYPTED, ASSOCIATED, TAG, FIELDS, MOST = 16384 };

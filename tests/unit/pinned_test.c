@@ -3,7 +3,7 @@
 
 #include "pinned/pool.h"
 #include "pinned/secret.h"
-#include "tests/check.h"
+#include "tests/support/check.h"
 
 static _Atomic int live;
 static bool refusing;

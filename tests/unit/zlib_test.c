@@ -6,7 +6,7 @@
 #include <zlib.h>
 
 #include "kernels/base/numbers.h"
-#include "tests/check.h"
+#include "tests/support/check.h"
 #include "tests/support/memory_stream.h"
 
 enum { BIG = 400000 };

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "kernels/base/numbers.h"
-#include "tests/check.h"
 #include "tests/support/base64_text.h"
+#include "tests/support/check.h"
 #include "tests/support/memory_stream.h"
 
 enum { BIG = 1500000, ONE_LINE = 2 * BIG };

@@ -4,7 +4,7 @@
 
 #include "kernels/base/numbers.h"
 #include "kernels/modes/poly1305.h"
-#include "tests/check.h"
+#include "tests/support/check.h"
 #include "tests/support/engines.h"
 #include "tests/support/reference.h"
 

@@ -1,6 +1,6 @@
 /* Serpent's circuits against the tables of its specification. */
 #include "kernels/ciphers/tables.h"
-#include "tests/check.h"
+#include "tests/support/check.h"
 
 #include "kernels/ciphers/serpent.h"
 

@@ -6,7 +6,7 @@
 #include "kernels/base/numbers.h"
 #include "kernels/job/backend.h"
 #include "kernels/job/key_state.h"
-#include "tests/check.h"
+#include "tests/support/check.h"
 #include "tests/support/engines.h"
 #include "tests/support/reference.h"
 

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-#include "tests/library.h"
+#include "tests/support/library.h"
 
 #define CUDA(call) CHECK((call) == cudaSuccess)
 

@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "tests/check.h"
 #include "tests/support/age_forge.h"
+#include "tests/support/check.h"
 
 static void the_known_identity_has_the_known_recipient(void)
 {

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "io/pipeline/transfer.h"
-#include "tests/check.h"
 #include "tests/support/age_forge.h"
+#include "tests/support/check.h"
 
 static struct gc_age_key *identity;
 

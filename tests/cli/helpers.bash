@@ -1,7 +1,7 @@
 # Loaded by every .bats file. Each test runs in an empty folder of its own.
 # BUILD is the build folder under test; its gpucrypt comes first on PATH.
 
-ROOT=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
+ROOT=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd)
 BUILD=${BUILD:-$ROOT/build}
 PATH=$BUILD:$PATH
 export XDG_CACHE_HOME=$BUILD/test-cache

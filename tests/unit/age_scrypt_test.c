@@ -6,7 +6,7 @@
 #include "io/format/age/envelope.h"
 #include "kernels/base/numbers.h"
 #include "kernels/base/workers.h"
-#include "tests/check.h"
+#include "tests/support/check.h"
 
 enum { THREADS = 12, ALLOWED = GC_AGE_SCRYPT_BUDGET_KIB >> GC_AGE_SCRYPT_COST };
 

@@ -2,7 +2,7 @@
 #include <sys/stat.h>
 
 #include "io/tree/tree.h"
-#include "tests/check.h"
+#include "tests/support/check.h"
 #include "tests/support/scratch.h"
 
 static void add_up(void *total, uint64_t size)

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "kernels/base/numbers.h"
-#include "tests/check.h"
 #include "tests/support/age_forge.h"
+#include "tests/support/check.h"
 #include "tests/support/memory_stream.h"
 
 #define V1 "age-encryption.org/v1\n"

@@ -2,7 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tests/check.h"
+#include "tests/support/check.h"
 #include "tests/support/engines.h"
 #include "tests/support/reference.h"
 #include "tests/support/scratch.h"

@@ -10,7 +10,7 @@
 #include "io/file/input.h"
 #include "io/file/output.h"
 #include "io/file/signals.h"
-#include "tests/check.h"
+#include "tests/support/check.h"
 
 static const struct gc_output_options defaults;
 

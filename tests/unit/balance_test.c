@@ -1,7 +1,7 @@
 /* The judgement behind "auto", on made-up times. */
 #include "kernels/base/numbers.h"
 #include "kernels/engine/balance.h"
-#include "tests/check.h"
+#include "tests/support/check.h"
 
 /* One thread has run for 0.1 s, `share` of it in a cipher of `rate`. Copies make 10 GB/s. */
 static bool pays(double rate, double share, uint64_t expected)

@@ -6,7 +6,7 @@
 
 #include "kernels/base/cores.h"
 #include "kernels/base/workers.h"
-#include "tests/check.h"
+#include "tests/support/check.h"
 #include "tests/support/scratch.h"
 
 static struct gc_workers *workers;

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tests/library.h"
+#include "tests/support/library.h"
 
 enum { SIZE = (2 << 20) + 1003, POISON = 0xa5, THREADS = 6 };
 

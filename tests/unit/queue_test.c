@@ -1,6 +1,6 @@
 #include "io/pipeline/queue.h"
 #include "kernels/base/numbers.h"
-#include "tests/check.h"
+#include "tests/support/check.h"
 
 enum { SIDES = 3, EACH = 20000 };
 

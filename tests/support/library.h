@@ -8,7 +8,7 @@
 #include "kernels/gpucrypt.h"
 
 #define gc_failure gpucrypt_last_error /* what check.h prints */
-#include "tests/check.h"
+#include "tests/support/check.h"
 
 #define SUCCEEDS(call) CHECK((call) == GPUCRYPT_OK)
 #define REFUSED(call, status, text) \

@@ -3,7 +3,7 @@
 
 #include "kernels/ciphers/aes_bitsliced_sbox.h"
 #include "kernels/ciphers/schedule.h"
-#include "tests/check.h"
+#include "tests/support/check.h"
 
 enum { MODULUS = 0x11b, SBOX_CONSTANT = 0x63 };
 

@@ -8,8 +8,8 @@
 #include "io/keys/ssh.h"
 #include "kernels/base/numbers.h"
 #include "kernels/base/workers.h"
-#include "tests/check.h"
 #include "tests/support/age_forge.h"
+#include "tests/support/check.h"
 #include "tests/support/memory_stream.h"
 
 static atomic_uint questions, warnings;

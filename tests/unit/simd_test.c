@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "kernels/cpu/simd.h"
-#include "tests/check.h"
+#include "tests/support/check.h"
 
 enum {
     MOST_BLOCKS = 2 * 256 + 9, /* past two of the widest batches */

@@ -2,7 +2,7 @@
 
 #include <nettle/base16.h>
 
-#include "tests/check.h"
+#include "tests/support/check.h"
 #include "tests/support/memory_stream.h"
 
 enum { BIG = 100000 };

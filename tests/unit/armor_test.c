@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "kernels/base/numbers.h"
-#include "tests/check.h"
 #include "tests/support/base64_text.h"
+#include "tests/support/check.h"
 #include "tests/support/memory_stream.h"
 
 #define BEGIN "-----BEGIN AGE ENCRYPTED FILE-----"
