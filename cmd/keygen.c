@@ -5,6 +5,7 @@
 
 #include "cmd/command.h"
 #include "cmd/run/key_files.h"
+#include "cmd/run/signals.h"
 #include "cmd/ui/message.h"
 #include "io/file/descriptor.h"
 #include "pinned/secret.h"
@@ -66,6 +67,7 @@ static gc_status generate(const struct gc_session_options *options)
 {
     /* A key that a power cut loses takes with it all that was sealed to it meanwhile. */
     struct gc_output_options how = {
+        .hooks = &gc_last_output_hooks,
         .sync = options->sync == GC_SYNC_NEVER ? GC_SYNC_NEVER : GC_SYNC_ALWAYS,
         .secret = true,
     };
@@ -106,7 +108,10 @@ static gc_status list_recipients(struct gc_age_keyring *ring, const char *path,
 {
     struct gc_guarded_file guarded[] = {{.role = "the identity file"},
                                         {.role = "the password file"}};
-    struct gc_output_options how = {.sync = options->sync, .guarded = guarded, .guarded_count = 1};
+    struct gc_output_options how = {.hooks = &gc_last_output_hooks,
+                                    .sync = options->sync,
+                                    .guarded = guarded,
+                                    .guarded_count = 1};
     struct gc_output output = {0};
 
     gc_status status = gc_keyring_load(ring, path, &guarded[0].stat);

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "cmd/command.h"
+#include "cmd/run/signals.h"
 #include "cmd/ui/message.h"
 #include "cmd/ui/progress.h"
 #include "io/file/descriptor.h"
-#include "io/file/signals.h"
 
 static gc_status set_up_process(void)
 {

@@ -4,7 +4,7 @@ find_library(NETTLE_LIBRARY nettle REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.c)
 add_library(gc_test_support STATIC ${sources})
-target_link_libraries(gc_test_support PUBLIC gc_io ${GCRYPT_LIBRARY} ${NETTLE_LIBRARY})
+target_link_libraries(gc_test_support PUBLIC gc_cmd ${GCRYPT_LIBRARY} ${NETTLE_LIBRARY})
 target_link_options(gc_test_support INTERFACE LINKER:--as-needed)
 
 file(GLOB programs CONFIGURE_DEPENDS unit/*_test.c)

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "cmd/command.h"
+#include "cmd/run/signals.h"
 #include "cmd/ui/message.h"
 #include "io/file/descriptor.h"
-#include "io/file/signals.h"
 #include "io/filter/base64/base64.h"
 #include "io/filter/zlib.h"
 #include "pinned/secret.h"
@@ -90,7 +90,8 @@ static gc_status read_header(const struct gc_enc *enc, struct gc_source *source,
 static gc_status open_side_output(const struct gc_session *session, struct gc_output *output,
                                   const char *path)
 {
-    struct gc_output_options options = {.guarded = session->guarded,
+    struct gc_output_options options = {.hooks = &gc_signal_hooks,
+                                        .guarded = session->guarded,
                                         .guarded_count = session->guarded_count};
     return gc_output_open(output, path, &options);
 }
@@ -156,8 +157,8 @@ static gc_status write_random_file(struct gc_session *session, struct gc_file *f
         status = getentropy(bytes, sizeof bytes) == 0
                      ? output.sink->write(output.sink, bytes, sizeof bytes)
                      : gc_fail_errno("cannot get random bytes");
-    if (status == GC_OK && (status = gc_output_commit(&output)) == GC_OK)
-        gc_signals_release();
+    if (status == GC_OK)
+        status = gc_output_commit(&output);
     gc_output_release(&output);
     return status;
 }

@@ -3,9 +3,9 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "cmd/run/signals.h"
 #include "cmd/run/steps.h"
 #include "cmd/ui/message.h"
-#include "io/file/signals.h"
 #include "io/tree/list.h"
 #include "io/tree/tree.h"
 
@@ -36,7 +36,8 @@ static size_t count_neighbours(const struct batch *batch, uint64_t size)
 static gc_status convert(struct batch *batch, struct gc_tree_file *place, struct gc_file *file)
 {
     struct gc_session *session = batch->session;
-    struct gc_output_options options = {.sync = session->options->sync,
+    struct gc_output_options options = {.hooks = &gc_signal_hooks,
+                                        .sync = session->options->sync,
                                         .guarded = session->guarded,
                                         .guarded_count = session->guarded_count,
                                         .exclusive = place->is_free,
@@ -58,7 +59,6 @@ static gc_status convert(struct batch *batch, struct gc_tree_file *place, struct
     if (status != GC_OK)
         return batch->advised++ < MAX_ADVISED ? gc_file_advise(session, file, status) : status;
 
-    gc_signals_release();
     batch->written++;
     batch->bytes_written += file->output.position;
     batch->hopeless = 0;
@@ -235,6 +235,7 @@ static gc_status run_with_list(struct gc_session *session, struct gc_input *list
         .suffix = {options->suffix ? options->suffix : session->suffix,
                    .remove = session->direction == GC_DECRYPT},
         .skip_existing = options->skip_existing,
+        .hooks = &gc_signal_hooks,
         .pending = expect_file,
         .failed = report_failure,
         .skipped = report_skipped,

@@ -27,6 +27,7 @@ gc_status gc_file_prepare(struct gc_session *session, struct gc_file *file)
         .range = options->offset.given || options->length.given ? &session->range : NULL,
         .chunk_size = options->chunk_size.given ? gc_max(options->chunk_size.value, 1) : 0,
         .pipeline = options->pipeline,
+        .may_map = true,
         .meter = &session->progress.meter,
     };
     return gc_transfer_check_end(&file->transfer);

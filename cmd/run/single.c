@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "cmd/run/signals.h"
 #include "cmd/run/steps.h"
 #include "cmd/ui/message.h"
 #include "io/file/descriptor.h"
@@ -36,7 +37,8 @@ static gc_status begin_with_input(struct gc_session *session, struct gc_input *i
 
 static gc_status open_output(struct gc_session *session, struct gc_output *output)
 {
-    struct gc_output_options options = {.sync = session->options->sync,
+    struct gc_output_options options = {.hooks = &gc_last_output_hooks,
+                                        .sync = session->options->sync,
                                         .guarded = session->guarded,
                                         .guarded_count = session->guarded_count};
     gc_status status = gc_output_open(output, session->options->out, &options);

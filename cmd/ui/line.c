@@ -8,8 +8,8 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "cmd/run/signals.h"
 #include "io/file/descriptor.h"
-#include "io/file/signals.h"
 
 gc_status gc_line_read(struct gc_line *line, int fd, const char *name)
 {

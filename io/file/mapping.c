@@ -1,8 +1,6 @@
 #include "io/file/mapping.h"
 
 #include <errno.h>
-#include <pthread.h>
-#include <signal.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -10,51 +8,33 @@
 
 #define HUGE_PAGE (2 * GC_MIB)
 
-static size_t page_size;
-static int handler_error;
 static _Thread_local struct gc_mapping *volatile guarded[2];
 
-/*
- * A file can shrink between populating a page and using it. The handler puts a page of zeros in its
- * place and returns, so whatever was running, libcrypto too, comes to its normal end.
- */
-static void on_bus_error(int number, siginfo_t *info, void *unused)
+/* A page of zeros takes the lost one's place, so that whatever was running ends normally. */
+bool gc_mapping_recover(const void *address)
 {
     int saved = errno;
-    (void)unused;
-    for (size_t i = 0; i < GC_COUNT(guarded) && info->si_code > 0; i++) {
+    bool recovered = false;
+
+    for (size_t i = 0; i < GC_COUNT(guarded) && !recovered; i++) {
         struct gc_mapping *mapping = guarded[i];
-        size_t at = mapping ? (uintptr_t)info->si_addr - (uintptr_t)mapping->base : 0;
+        size_t at = mapping ? (uintptr_t)address - (uintptr_t)mapping->base : 0;
         if (!mapping || at >= mapping->size)
             continue;
         mapping->lost = true;
-        if (mmap(mapping->base + gc_round_down(at, page_size), page_size, PROT_READ | PROT_WRITE,
-                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED) {
-            errno = saved;
-            return;
-        }
+        recovered = mmap(mapping->base + gc_round_down(at, mapping->page_size), mapping->page_size,
+                         PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
+                         0) != MAP_FAILED;
     }
-    (void)signal(number, SIG_DFL);
-    (void)raise(number);
-}
-
-static void install_handler(void)
-{
-    struct sigaction action = {.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO};
-    page_size = (size_t)sysconf(_SC_PAGESIZE);
-    handler_error = sigaction(SIGBUS, &action, NULL) == 0 ? 0 : errno;
+    errno = saved;
+    return recovered;
 }
 
 gc_status gc_mapping_open(struct gc_mapping *mapping, const char *name, int fd, uint64_t offset,
                           size_t size, bool writable)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, install_handler);
-    errno = handler_error;
-    if (handler_error)
-        return gc_fail_errno("cannot catch SIGBUS");
-
-    *mapping = (struct gc_mapping){.name = name, .writable = writable};
+    *mapping = (struct gc_mapping){
+        .name = name, .writable = writable, .page_size = (size_t)sysconf(_SC_PAGESIZE)};
     mapping->offset = gc_round_down(offset, HUGE_PAGE);
     mapping->size = offset - mapping->offset + gc_max(size, 1);
     void *base = mmap(NULL, mapping->size, writable ? PROT_READ | PROT_WRITE : PROT_READ,
@@ -88,7 +68,7 @@ uint8_t *gc_mapping_at(const struct gc_mapping *mapping, uint64_t offset)
 
 static int advise(const struct gc_mapping *mapping, uint64_t offset, size_t size, int advice)
 {
-    size_t lead = offset % page_size;
+    size_t lead = offset % mapping->page_size;
     return size ? madvise(gc_mapping_at(mapping, offset - lead), lead + size, advice) : 0;
 }
 

@@ -14,7 +14,7 @@ struct gc_mapping {
     bool writable;
     uint8_t *base;
     uint64_t offset; /* of `base` */
-    size_t size;
+    size_t size, page_size;
     _Atomic bool lost; /* a page was gone, and zeros stood in for it */
 };
 
@@ -35,6 +35,12 @@ void gc_mapping_release(const struct gc_mapping *mapping, uint64_t offset, size_
 
 /* A thread may touch only the mappings that it has named here; NULLs end that. */
 void gc_mapping_guard(struct gc_mapping *first, struct gc_mapping *second);
+
+/*
+ * For the program's SIGBUS handler: a file can shrink between populating a page and using it.
+ * Returns whether the address lies in a mapping that this thread guards, and the thread may go on.
+ */
+bool gc_mapping_recover(const void *address);
 
 /* Fails if a page has been lost. */
 GC_CHECKED gc_status gc_mapping_check(const struct gc_mapping *mapping);

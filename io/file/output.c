@@ -58,8 +58,10 @@ static void free_staging(struct gc_staging *staging)
 static gc_status begin(struct gc_output *output, struct gc_destination *to, gc_status status,
                        const struct gc_output_options *options)
 {
-    *output = (struct gc_output){
-        .file = {.write = write_file, .name = to->name}, .name = to->name, .fd = -1};
+    *output = (struct gc_output){.file = {.write = write_file, .name = to->name},
+                                 .name = to->name,
+                                 .fd = -1,
+                                 .hooks = gc_hooks_or_none(options->hooks)};
     if (status != GC_OK) {
         gc_destination_close(to);
         return status;
@@ -179,7 +181,9 @@ gc_status gc_output_commit(struct gc_output *output)
     /* Pipes and terminals have nothing to sync, and say so with EINVAL. */
     if (output->sync_directly && TEMP_FAILURE_RETRY(fsync(output->fd)) != 0 && errno != EINVAL)
         return gc_fail_to_write(output->name);
-    gc_signals_hold();
+    output->hooks->hold();
+    output->hooks->committed();
+    output->hooks->release();
     return GC_OK;
 }
 

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "io/file/hooks.h"
 #include "io/file/stream.h"
 
 enum gc_sync {
@@ -26,6 +27,7 @@ struct gc_guarded_file {
 
 /* Zeroed, it asks for the defaults. */
 struct gc_output_options {
+    const struct gc_hooks *hooks; /* or NULL */
     enum gc_sync sync;
     const struct gc_guarded_file *guarded;
     size_t guarded_count;
@@ -43,6 +45,7 @@ struct gc_output {
     uint64_t position; /* how many bytes the file has been given */
 
     /* output.c's own */
+    const struct gc_hooks *hooks;
     FILE *stdio;
     bool sync_directly;
     uint64_t settled, reserved; /* the ends of what is being written back and what is allocated */
@@ -79,10 +82,7 @@ GC_CHECKED gc_status gc_output_settle(const struct gc_output *output, uint64_t a
 /* Moves past the `size` bytes that were filled, and drops the rest of the reservation. */
 GC_CHECKED gc_status gc_output_advance(struct gc_output *output, uint64_t size);
 
-/*
- * Finishes the filters and gives the output its name. On success, signals stay held so that the
- * run can still exit 0; a caller with more to do calls gc_signals_release().
- */
+/* Finishes the filters, and creates or atomically replaces the named file. */
 GC_CHECKED gc_status gc_output_commit(struct gc_output *output);
 
 /* Discards whatever was not committed. */

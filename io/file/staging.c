@@ -18,7 +18,8 @@ static gc_status begin_in_tmpdir(struct gc_staging *staging)
 
     gc_status status = GC_OK;
     int directory = TEMP_FAILURE_RETRY(open(path, O_PATH | O_DIRECTORY | O_CLOEXEC));
-    if (directory < 0 || !gc_temporary_create_scratch(&staging->temporary, directory))
+    if (directory < 0 ||
+        !gc_temporary_create_scratch(&staging->temporary, directory, staging->hooks))
         status = gc_fail_errno("cannot create a temporary for %s, beside it or in %s",
                                staging->to.name, path);
     if (directory >= 0)
@@ -30,6 +31,7 @@ gc_status gc_staging_begin(struct gc_staging *staging, const struct gc_output_op
 {
     struct gc_destination *to = &staging->to;
 
+    staging->hooks = gc_hooks_or_none(options->hooks);
     staging->sync = options->sync;
     staging->secret = options->secret;
     staging->exclusive = options->exclusive;
@@ -38,12 +40,13 @@ gc_status gc_staging_begin(struct gc_staging *staging, const struct gc_output_op
         staging->like = *options->like;
 
     if (to->kind == GC_TO_INODE)
-        return gc_temporary_create_scratch(&staging->temporary, to->directory)
+        return gc_temporary_create_scratch(&staging->temporary, to->directory, staging->hooks)
                    ? GC_OK
                    : begin_in_tmpdir(staging);
 
     bool private = to->kind == GC_TO_FILE || options->secret || options->like;
-    if (gc_temporary_create(&staging->temporary, to->directory, private ? 0600 : 0666))
+    if (gc_temporary_create(&staging->temporary, to->directory, private ? 0600 : 0666,
+                            staging->hooks))
         return GC_OK;
     if (to->kind != GC_TO_FILE || !gc_is_refusal(errno))
         return gc_fail_to_create(to->name);
@@ -98,7 +101,7 @@ static bool set_attributes(struct gc_staging *staging)
                (futimens(fd, times) == 0 || gc_is_refusal(errno));
     }
     return !gc_temporary_is_hidden(&staging->temporary) ||
-           (gc_temporary_find_usual_mode(staging->to.directory, &mode) && set_mode(fd, mode));
+           (gc_temporary_find_usual_mode(&staging->temporary, &mode) && set_mode(fd, mode));
 }
 
 /* A rename can reach the disk before the data, and a power cut would then leave neither file. */
@@ -163,9 +166,10 @@ gc_status gc_staging_commit(struct gc_staging *staging, uint64_t size)
     if (!set_attributes(staging) || !sync_data(staging))
         return gc_fail_to_write(staging->to.name);
 
-    gc_signals_hold();
+    staging->hooks->hold();
     gc_status status = put_in_place(staging, size);
-    if (status != GC_OK)
-        gc_signals_release();
+    if (status == GC_OK)
+        staging->hooks->committed();
+    staging->hooks->release();
     return status;
 }

@@ -8,6 +8,7 @@
 struct gc_staging {
     struct gc_destination to;
     struct gc_temporary temporary;
+    const struct gc_hooks *hooks;
     enum gc_sync sync;
     bool secret, exclusive;
     bool has_like;
@@ -21,7 +22,7 @@ GC_CHECKED gc_status gc_staging_begin(struct gc_staging *staging,
 /* Whether the commit will wait for the temporary to reach the disk. */
 bool gc_staging_will_sync(const struct gc_staging *staging);
 
-/* Puts the temporary's `size` bytes in place. On success, and only then, signals stay held. */
+/* Puts the temporary's `size` bytes in place. */
 GC_CHECKED gc_status gc_staging_commit(struct gc_staging *staging, uint64_t size);
 
 #endif

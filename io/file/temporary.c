@@ -43,7 +43,7 @@ static bool hide(struct gc_temporary *temporary, mode_t mode)
     snprintf(temporary->hidden, sizeof temporary->hidden, ".gpucrypt-%016" PRIx64, random);
 
     bool made;
-    gc_signals_hold();
+    temporary->hooks->hold();
     if (temporary->fd >= 0) {
         made = link_unnamed(temporary, temporary->hidden);
     } else {
@@ -53,22 +53,24 @@ static bool hide(struct gc_temporary *temporary, mode_t mode)
     }
     temporary->cleanup = (struct gc_cleanup){.run = remove_hidden, .context = temporary};
     if (made)
-        gc_signals_add_cleanup(&temporary->cleanup);
+        temporary->hooks->add_cleanup(&temporary->cleanup);
     else
         temporary->hidden[0] = '\0';
-    gc_signals_release();
+    temporary->hooks->release();
     return made;
 }
 
 static void forget_hidden(struct gc_temporary *temporary)
 {
-    gc_signals_remove_cleanup(&temporary->cleanup);
+    temporary->hooks->remove_cleanup(&temporary->cleanup);
     temporary->hidden[0] = '\0';
 }
 
-static bool create(struct gc_temporary *temporary, int directory, mode_t mode, bool try_unnamed)
+static bool create(struct gc_temporary *temporary, int directory, mode_t mode, bool try_unnamed,
+                   const struct gc_hooks *hooks)
 {
-    *temporary = (struct gc_temporary){.fd = -1, .directory = directory};
+    *temporary =
+        (struct gc_temporary){.fd = -1, .directory = directory, .hooks = gc_hooks_or_none(hooks)};
     if (try_unnamed) {
         temporary->fd =
             TEMP_FAILURE_RETRY(openat(directory, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, mode));
@@ -79,17 +81,19 @@ static bool create(struct gc_temporary *temporary, int directory, mode_t mode, b
     return hide(temporary, 0600);
 }
 
-bool gc_temporary_create(struct gc_temporary *temporary, int directory, mode_t mode)
+bool gc_temporary_create(struct gc_temporary *temporary, int directory, mode_t mode,
+                         const struct gc_hooks *hooks)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
     pthread_once(&once, look_for_proc);
-    return create(temporary, directory, mode, have_proc);
+    return create(temporary, directory, mode, have_proc, hooks);
 }
 
-bool gc_temporary_create_scratch(struct gc_temporary *temporary, int directory)
+bool gc_temporary_create_scratch(struct gc_temporary *temporary, int directory,
+                                 const struct gc_hooks *hooks)
 {
-    bool created = create(temporary, directory, 0600, true);
+    bool created = create(temporary, directory, 0600, true, hooks);
 
     gc_temporary_unlink(temporary);
     return created;
@@ -101,9 +105,9 @@ bool gc_temporary_is_hidden(const struct gc_temporary *temporary)
 }
 
 /* Asks with an empty file: umask() cannot be read safely among threads, and an ACL overrides it. */
-bool gc_temporary_find_usual_mode(int directory, mode_t *mode)
+bool gc_temporary_find_usual_mode(const struct gc_temporary *beside, mode_t *mode)
 {
-    struct gc_temporary probe = {.fd = -1, .directory = directory};
+    struct gc_temporary probe = {.fd = -1, .directory = beside->directory, .hooks = beside->hooks};
     struct stat made = {0};
 
     if (!hide(&probe, 0666))

@@ -196,6 +196,8 @@ gc_status gc_run_mapped(const struct gc_plan *plan, bool *started)
     const struct gc_transfer *transfer = plan->transfer;
     struct run run = {.plan = plan};
 
+    if (!transfer->may_map)
+        return gc_fail(GC_ERR_UNSUPPORTED, "the mmap pipeline needs a handler for SIGBUS");
     if (!gc_input_is_seekable(transfer->input))
         return gc_fail(GC_ERR_UNSUPPORTED,
                        "%s: the mmap pipeline needs an input that is a regular file, not encoded "

@@ -37,6 +37,7 @@ struct gc_transfer {
     const struct gc_range *range; /* NULL: all of it */
     size_t chunk_size;            /* 0: the default. It is rounded up, and changes no output */
     enum gc_pipeline pipeline;    /* gc_transfer_run() replaces AUTO with its choice */
+    bool may_map;                 /* the program passes SIGBUS to gc_mapping_recover() */
     size_t neighbours;            /* how many other transfers are expected beside this one */
     bool is_expected;             /* the caller has told gc_engine_expect() of it */
     struct gc_meter *meter;       /* or NULL */

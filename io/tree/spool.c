@@ -9,10 +9,10 @@
 #define HEAD_SIZE offsetof(struct gc_entry, path)
 #define fail_to_keep() gc_fail_errno("cannot keep the list of files in a temporary")
 
-gc_status gc_spool_open(struct gc_spool *spool, int directory)
+gc_status gc_spool_open(struct gc_spool *spool, int directory, const struct gc_hooks *hooks)
 {
     struct gc_temporary scratch;
-    bool created = gc_temporary_create_scratch(&scratch, directory);
+    bool created = gc_temporary_create_scratch(&scratch, directory, hooks);
 
     *spool = (struct gc_spool){.file = created ? fdopen(scratch.fd, "w+") : tmpfile()};
     if (spool->file)

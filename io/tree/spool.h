@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "io/file/hooks.h"
 #include "io/tree/set.h"
 
 struct gc_entry {
@@ -25,7 +26,8 @@ struct gc_spool {
 };
 
 /* In `directory` if that can be written, and otherwise with the system's temporaries. */
-GC_CHECKED gc_status gc_spool_open(struct gc_spool *spool, int directory);
+GC_CHECKED gc_status gc_spool_open(struct gc_spool *spool, int directory,
+                                   const struct gc_hooks *hooks);
 void gc_spool_close(struct gc_spool *spool);
 
 /* Adds at the end, also between reads. `path` is shorter than PATH_MAX. */

@@ -45,8 +45,8 @@ gc_status gc_tree_open(struct gc_tree *tree, const struct gc_tree_options *optio
     tree->id = gc_id_of_file(&found);
     gc_cursor_init(&tree->cursor, tree->fd, &tree->inputs);
 
-    gc_status status = gc_spool_open(&tree->files, tree->fd);
-    return status == GC_OK ? gc_spool_open(&tree->directories, tree->fd) : status;
+    gc_status status = gc_spool_open(&tree->files, tree->fd, options->hooks);
+    return status == GC_OK ? gc_spool_open(&tree->directories, tree->fd, options->hooks) : status;
 }
 
 void gc_tree_close(struct gc_tree *tree)

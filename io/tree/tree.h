@@ -19,6 +19,7 @@ struct gc_tree_options {
     const char *directory; /* made if it is missing */
     struct gc_suffix suffix;
     bool skip_existing;
+    const struct gc_hooks *hooks; /* or NULL */
 
     /* Add calls this for each file, unless skip_existing finds its output. */
     void (*pending)(void *context, uint64_t size);

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io/file/signals.h"
 #include "tests/support/check.h"
 
 static char folder[] = "/tmp/gpucrypt-test-XXXXXX";
@@ -58,14 +57,13 @@ gc_status scratch_transfer(struct gc_transfer transfer, const char *from, const 
     CHECK_OK(gc_output_open(&output, to, &(struct gc_output_options){0}));
     CHECK_OK(gc_source_read(input.source, header, header_size, &got));
     CHECK_OK(output.sink->write(output.sink, header, got));
+    transfer.may_map = true;
     transfer.input = &input;
     transfer.output = &output;
 
     gc_status status = gc_transfer_run(&transfer);
-    if (status == GC_OK) {
+    if (status == GC_OK)
         CHECK_OK(gc_output_commit(&output));
-        gc_signals_release();
-    }
     gc_output_release(&output);
     gc_input_close(&input);
     return status;

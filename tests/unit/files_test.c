@@ -7,9 +7,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cmd/run/signals.h"
 #include "io/file/input.h"
 #include "io/file/output.h"
-#include "io/file/signals.h"
 #include "tests/support/check.h"
 
 static const struct gc_output_options defaults;
@@ -33,8 +33,6 @@ static gc_status finish(struct gc_output *output, const char *text)
 {
     CHECK_OK(output->sink->write(output->sink, (const uint8_t *)text, strlen(text)));
     gc_status status = gc_output_commit(output);
-    if (status == GC_OK)
-        gc_signals_release();
     gc_output_release(output);
     return status;
 }
@@ -128,7 +126,7 @@ static void a_secret_is_private_and_replaces_nothing(void)
 
 _Noreturn static void *replace_for_ever(void *path)
 {
-    const struct gc_output_options options = {.sync = GC_SYNC_NEVER};
+    const struct gc_output_options options = {.hooks = &gc_signal_hooks, .sync = GC_SYNC_NEVER};
 
     for (;;) {
         struct gc_output output;

@@ -3,13 +3,14 @@
  * instead notes the signal and returns, and whoever releases the last hold acts on it. So a hold
  * costs no system call, and no thread waits in a handler with a lock that a holder needs.
  */
-#include "io/file/signals.h"
+#include "cmd/run/signals.h"
 
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "io/file/mapping.h"
 #include "kernels/base/numbers.h"
 
 /* One word, so that exactly one thread sees a signal together with no holder. */
@@ -47,17 +48,29 @@ static void on_signal(int number)
         end_by(number);
 }
 
+static void on_bus_error(int number, siginfo_t *info, void *unused)
+{
+    (void)unused;
+    if (info->si_code > 0 && gc_mapping_recover(info->si_addr))
+        return;
+    (void)signal(number, SIG_DFL);
+    (void)raise(number);
+}
+
 gc_status gc_signals_install(void)
 {
     static const int ending[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGABRT,   SIGTERM,
                                  SIGALRM, SIGUSR2, SIGXCPU, SIGVTALRM, SIGPROF};
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART}, before;
+    struct sigaction fault = {.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO};
 
     sigemptyset(&action.sa_mask);
     for (size_t i = 0; i < GC_COUNT(ending); i++)
         if (sigaction(ending[i], NULL, &before) != 0 ||
             (before.sa_handler == SIG_DFL && sigaction(ending[i], &action, NULL) != 0))
             return gc_fail_errno("cannot handle signal %d", ending[i]);
+    if (sigaction(SIGBUS, &fault, NULL) != 0)
+        return gc_fail_errno("cannot handle SIGBUS");
     if (signal(SIGPIPE, SIG_IGN) == SIG_ERR || signal(SIGXFSZ, SIG_IGN) == SIG_ERR)
         return gc_fail_errno("cannot ignore SIGPIPE and SIGXFSZ");
     return GC_OK;
@@ -107,3 +120,15 @@ void gc_signals_remove_cleanup(struct gc_cleanup *cleanup)
     pthread_mutex_unlock(&cleanups_lock);
     gc_signals_release();
 }
+
+static void keep_going(void)
+{
+}
+
+const struct gc_hooks gc_signal_hooks = {gc_signals_hold, gc_signals_release,
+                                         gc_signals_add_cleanup, gc_signals_remove_cleanup,
+                                         keep_going};
+
+const struct gc_hooks gc_last_output_hooks = {gc_signals_hold, gc_signals_release,
+                                              gc_signals_add_cleanup, gc_signals_remove_cleanup,
+                                              gc_signals_hold};

@@ -2,12 +2,14 @@
 #ifndef GC_SIGNALS_H
 #define GC_SIGNALS_H
 
+#include "io/file/hooks.h"
 #include "kernels/base/status.h"
 
 /*
  * Call once, before the first thread. A signal that ends the process then waits for every hold,
  * runs the clean-ups and is raised again. One that was ignored at start stays so. SIGXFSZ and
- * SIGPIPE are ignored, so that the write fails and can be reported.
+ * SIGPIPE are ignored, so that the write fails and can be reported. A SIGBUS in a file mapping
+ * becomes an error of that mapping.
  */
 GC_CHECKED gc_status gc_signals_install(void);
 
@@ -18,13 +20,14 @@ GC_CHECKED gc_status gc_signals_install(void);
 void gc_signals_hold(void);
 void gc_signals_release(void);
 
-/* Something to undo if a signal ends the process. `run` must be async-signal-safe. */
-struct gc_cleanup {
-    void (*run)(void *context);
-    void *context;
-    struct gc_cleanup *next;
-};
 void gc_signals_add_cleanup(struct gc_cleanup *cleanup);
 void gc_signals_remove_cleanup(struct gc_cleanup *cleanup);
+
+/* The four calls above, for io/. */
+extern const struct gc_hooks gc_signal_hooks;
+
+/* The same for a run's last output: once that is in place, signals stay held and the run exits 0.
+ */
+extern const struct gc_hooks gc_last_output_hooks;
 
 #endif
