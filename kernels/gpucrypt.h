@@ -29,7 +29,10 @@ typedef enum gpucrypt_status {
     GPUCRYPT_ERR_UNAVAILABLE = 3, /* no such driver or device, or a build without it */
     GPUCRYPT_ERR_DEVICE = 4,      /* a device failed, or failed its self-test */
     GPUCRYPT_ERR_MEMORY = 5,
-    GPUCRYPT_ERR_SYSTEM = 6 /* the system or libcrypto failed */
+    GPUCRYPT_ERR_SYSTEM = 6, /* the system or libcrypto failed */
+    GPUCRYPT_ERR_AUTH = 7,   /* the key fits, but the data was forged, damaged or cut short */
+    GPUCRYPT_ERR_FORMAT = 8, /* not a sealed file or not a key, or a malformed one */
+    GPUCRYPT_ERR_NO_KEY = 9  /* no identity or passphrase that was given fits */
 } gpucrypt_status;
 
 /* A few words, for any value. The text is static. */

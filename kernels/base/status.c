@@ -7,6 +7,7 @@
 #include <string.h>
 
 static _Thread_local char failure[GC_FAILURE_SIZE];
+static _Thread_local int explained_errno;
 
 __attribute__((format(printf, 2, 0))) static void compose(const char *cause, const char *format,
                                                           va_list arguments)
@@ -31,6 +32,7 @@ void gc_explain_errno(const char *format, ...)
 {
     char buffer[128];
     va_list arguments;
+    explained_errno = errno;
     va_start(arguments, format);
     compose(strerror_r(errno, buffer, sizeof buffer), format, arguments);
     va_end(arguments);
@@ -50,16 +52,26 @@ const char *gc_failure(void)
     return failure;
 }
 
+int gc_take_errno(void)
+{
+    int error = explained_errno;
+    explained_errno = 0;
+    return error;
+}
+
 void gc_outcome_save(struct gc_outcome *outcome, gc_status status)
 {
     outcome->status = status;
+    outcome->error = explained_errno;
     if (status != GC_OK)
         memcpy(outcome->text, failure, sizeof failure);
 }
 
 gc_status gc_outcome_restore(const struct gc_outcome *outcome)
 {
-    if (outcome->status != GC_OK)
+    if (outcome->status != GC_OK) {
+        explained_errno = outcome->error;
         memcpy(failure, outcome->text, sizeof failure);
+    }
     return outcome->status;
 }

@@ -48,11 +48,15 @@ void gc_explain_libcrypto(const char *format, ...) GC_PRINTF(1);
 /* The text of this thread's last failure: one line, but for what a file name may bring in. */
 const char *gc_failure(void);
 
+/* The errno that this thread last explained, or 0 if none since the previous call. */
+int gc_take_errno(void);
+
 enum { GC_FAILURE_SIZE = 4608 }; /* a path and a sentence */
 
 /* Carries a failure to another thread, or past clean-up that may fail too. Zeroed, it is GC_OK. */
 struct gc_outcome {
     gc_status status;
+    int error;
     char text[GC_FAILURE_SIZE];
 };
 void gc_outcome_save(struct gc_outcome *outcome, gc_status status);

@@ -2,6 +2,8 @@
 
 gpucrypt_status gc_public_status(gc_status status)
 {
+    int error = gc_take_errno();
+
     switch (status) {
     case GC_OK:
         return GPUCRYPT_OK;
@@ -15,7 +17,14 @@ gpucrypt_status gc_public_status(gc_status status)
         return GPUCRYPT_ERR_DEVICE;
     case GC_ERR_MEMORY:
         return GPUCRYPT_ERR_MEMORY;
+    case GC_ERR_AUTH:
+        return GPUCRYPT_ERR_AUTH;
+    case GC_ERR_FORMAT:
+        return GPUCRYPT_ERR_FORMAT;
+    case GC_ERR_NO_KEY:
+        return GPUCRYPT_ERR_NO_KEY;
     default:
+        errno = error;
         return GPUCRYPT_ERR_SYSTEM;
     }
 }
@@ -37,6 +46,12 @@ const char *gpucrypt_status_text(gpucrypt_status status)
         return "out of memory";
     case GPUCRYPT_ERR_SYSTEM:
         return "system error";
+    case GPUCRYPT_ERR_AUTH:
+        return "authentication failed";
+    case GPUCRYPT_ERR_FORMAT:
+        return "bad format";
+    case GPUCRYPT_ERR_NO_KEY:
+        return "no key fits";
     }
     return "unknown status";
 }
