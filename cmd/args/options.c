@@ -175,7 +175,7 @@ static gc_status store_cipher(const struct parser *parser, const struct gc_ciphe
     return GC_OK;
 }
 
-static gc_status store(const struct parser *parser, struct match match, const char *value)
+static gc_status store(struct parser *parser, struct match match, char *value)
 {
     const struct gc_option *option = match.option;
     void *field = match.settings + option->field;
@@ -203,6 +203,13 @@ static gc_status store(const struct parser *parser, struct match match, const ch
     case GC_OPTION_NUMBER:
     case GC_OPTION_SIZE:
         return store_number(field, option, value);
+    case GC_OPTION_REST:
+        if (*value == '\0')
+            return gc_fail(GC_ERR_ARGUMENT, "-%s needs a value", option->name);
+        parser->argv[parser->at] = value; /* drops the flag from -exec=COMMAND */
+        *(char ***)field = parser->argv + parser->at;
+        parser->at = parser->count;
+        break;
     }
     return GC_OK;
 }

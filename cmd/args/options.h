@@ -23,6 +23,7 @@ enum gc_option_kind {
     GC_OPTION_CHOICE,    /* stores an index of `choices` in an enum */
     GC_OPTION_NUMBER,    /* written as in C, so 010 is 8 */
     GC_OPTION_SIZE,      /* decimal or 0x, and K, M, G or T for a power of 1024 */
+    GC_OPTION_REST,      /* stores the remaining arguments: at least one, unparsed, then NULL */
 };
 
 struct gc_number {
@@ -68,6 +69,7 @@ struct gc_option {
 #define GC_DIRECTORY(S, m) GC_STORE(GC_OPTION_DIRECTORY, S, m, const char *)
 #define GC_TEXTS(S, m) GC_STORE(GC_OPTION_TEXT, S, m, struct gc_words), .repeats = true
 #define GC_FILES(S, m) GC_STORE(GC_OPTION_FILE, S, m, struct gc_words), .repeats = true
+#define GC_REST(S, m) GC_STORE(GC_OPTION_REST, S, m, char **)
 #define GC_CHOICE(S, m, names) GC_STORE(GC_OPTION_CHOICE, S, m, unsigned), .choices = (names)
 #define GC_NUMBER(S, m, low, high) \
     GC_STORE(GC_OPTION_NUMBER, S, m, struct gc_number), .min = (low), .max = (high)

@@ -27,6 +27,9 @@ static void check_option(const struct gc_option *option, const char *field)
         REQUIRE(!number->given || (number->value >= option->min && number->value <= option->max));
     } else if (option->kind == GC_OPTION_CHOICE) {
         REQUIRE(option->choices[*(const unsigned *)field] != NULL);
+    } else if (option->kind == GC_OPTION_REST) {
+        char **rest = *(char **const *)field;
+        REQUIRE(!rest || rest[0][0] != '\0');
     } else if (option->value_name && !option->repeats) {
         const char *text = *(const char *const *)field;
         REQUIRE(!text || strlen(text) <= MAX_SIZE);
