@@ -27,7 +27,8 @@ static gc_status intern(const struct gc_cipher **cipher, const struct gc_cipher 
 {
     pthread_mutex_lock(&known_lock);
     struct known *entry = known;
-    while (entry && strcmp(entry->cipher.name, draft->name) != 0)
+    while (entry && (entry->cipher.primitive != draft->primitive ||
+                     strcmp(entry->cipher.name, draft->name) != 0))
         entry = entry->next;
     if (!entry && (entry = malloc(sizeof *entry)) != NULL) {
         *entry = (struct known){*draft, known};
@@ -155,6 +156,23 @@ gc_status gc_cipher_bitsliced(const struct gc_cipher **cipher)
         return gc_fail(GC_ERR_UNSUPPORTED, "%s has no bitsliced form; AES in ECB and CTR has",
                        plain->name);
     snprintf(draft.name, sizeof draft.name, "%.20s (bitsliced)", plain->name);
+    return intern(cipher, &draft);
+}
+
+gc_status gc_cipher_of_libcrypto(const struct gc_cipher **cipher)
+{
+    struct gc_cipher draft = **cipher;
+    if (draft.mode == GC_MODE_NONE)
+        return GC_OK;
+
+    ERR_set_mark();
+    draft.evp = EVP_CIPHER_fetch(NULL, draft.name, NULL);
+    ERR_pop_to_mark();
+    if (!draft.evp)
+        return gc_fail(GC_ERR_UNSUPPORTED,
+                       "%s: no provider that OpenSSL's configuration allows has this cipher",
+                       draft.name);
+    draft.primitive = NULL;
     return intern(cipher, &draft);
 }
 

@@ -48,6 +48,12 @@ GC_CHECKED gc_status gc_cipher_sealed(const struct gc_cipher **cipher);
 /* Replaces *cipher with its constant-time twin, or fails if it has none. */
 GC_CHECKED gc_status gc_cipher_bitsliced(const struct gc_cipher **cipher);
 
+/*
+ * Replaces *cipher with one that only libcrypto's default context runs, so that a policy such as
+ * fips=yes applies: no kernel and no legacy provider. Fails where `openssl enc` would refuse it.
+ */
+GC_CHECKED gc_status gc_cipher_of_libcrypto(const struct gc_cipher **cipher);
+
 /* Visits each name that gc_cipher_find() takes, as `openssl enc -list` spells and sorts them. */
 GC_CHECKED gc_status gc_cipher_list(void (*visit)(void *context, const char *name), void *context);
 
