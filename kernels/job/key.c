@@ -93,6 +93,12 @@ void gc_key_destroy(struct gc_key *key)
     gc_secret_free(key);
 }
 
+void gc_key_destroy_inherited(struct gc_key *key)
+{
+    key->copies = NULL;
+    gc_key_destroy(key);
+}
+
 const struct gc_schedule *gc_key_schedule(struct gc_key *key)
 {
     if (!key->expanded) {

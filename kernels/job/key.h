@@ -30,6 +30,9 @@ GC_CHECKED gc_status gc_key_create(struct gc_key **key, const struct gc_cipher *
 /* Wipes the key, on devices too; so the engines that used it must be open. NULL is harmless. */
 void gc_key_destroy(struct gc_key *key);
 
+/* For a key that came through fork(): wipes this process's copy, and calls no driver. */
+void gc_key_destroy_inherited(struct gc_key *key);
+
 const struct gc_cipher *gc_key_cipher(const struct gc_key *key);
 enum gc_direction gc_key_direction(const struct gc_key *key);
 const struct gc_framing *gc_key_framing(const struct gc_key *key);

@@ -1,5 +1,6 @@
-/* The lives of engines, keys and pinned memory. */
+/* Creating and destroying engines, keys and pinned memory. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "kernels/job/backend.h"
 #include "kernels/library/library.h"
@@ -7,6 +8,19 @@
 static gpucrypt_status refuse_null(void)
 {
     return gc_fail(GPUCRYPT_ERR_ARGUMENT, "a required argument is NULL");
+}
+
+static bool is_inherited(const gpucrypt_engine *engine)
+{
+    return engine->process != getpid();
+}
+
+gc_status gc_public_check_process(const gpucrypt_engine *engine)
+{
+    if (is_inherited(engine))
+        return gc_fail(GC_ERR_ARGUMENT,
+                       "the engine was opened before fork(); open a new one in this process");
+    return GC_OK;
 }
 
 gpucrypt_status gpucrypt_engine_open(gpucrypt_engine **engine, const char *backend, unsigned device,
@@ -18,7 +32,7 @@ gpucrypt_status gpucrypt_engine_open(gpucrypt_engine **engine, const char *backe
     gpucrypt_engine *made = malloc(sizeof *made);
     if (!made)
         return gc_public_status(gc_fail_memory());
-    *made = (gpucrypt_engine){.lock = PTHREAD_MUTEX_INITIALIZER};
+    *made = (gpucrypt_engine){.process = getpid(), .lock = PTHREAD_MUTEX_INITIALIZER};
 
     struct gc_engine_config config = {.backend = backend, .device = device, .threads = threads};
     gc_status status = gc_engine_open(&made->host, &config);
@@ -31,7 +45,7 @@ gpucrypt_status gpucrypt_engine_open(gpucrypt_engine **engine, const char *backe
 
 void gpucrypt_engine_close(gpucrypt_engine *engine)
 {
-    if (!engine)
+    if (!engine || is_inherited(engine))
         return;
     for (unsigned i = 0; i < engine->cuda_count; i++)
         gc_engine_close(engine->cuda[i]);
@@ -46,6 +60,9 @@ gpucrypt_status gpucrypt_pinned_alloc(void **memory, gpucrypt_engine *engine, si
         *memory = NULL;
     if (!memory || !engine)
         return refuse_null();
+    gc_status status = gc_public_check_process(engine);
+    if (status != GC_OK)
+        return gc_public_status(status);
     *memory = gc_pinned_alloc(gc_engine_device(engine->host)->pinner, size);
     return gc_public_status(*memory ? GC_OK : gc_fail_memory());
 }
@@ -80,7 +97,9 @@ gpucrypt_status gpucrypt_key_create(gpucrypt_key **key, gpucrypt_engine *engine,
         *key = NULL;
     if (!key || !engine || !cipher || (!secret && secret_size > 0))
         return refuse_null();
-    gc_status status = find_cipher(&found, cipher, flags);
+    gc_status status = gc_public_check_process(engine);
+    if (status == GC_OK)
+        status = find_cipher(&found, cipher, flags);
     if (status == GC_OK && (secret_size != found->key_size || iv_size != found->iv_size))
         status = gc_fail(GC_ERR_ARGUMENT, "%s takes a key of %zu bytes and an IV of %zu",
                          found->name, found->key_size, found->iv_size);
@@ -103,7 +122,9 @@ gpucrypt_status gpucrypt_key_create(gpucrypt_key **key, gpucrypt_engine *engine,
 
 void gpucrypt_key_destroy(gpucrypt_key *key)
 {
-    if (key)
+    if (key && is_inherited(key->engine))
+        gc_key_destroy_inherited(key->inner);
+    else if (key)
         gc_key_destroy(key->inner);
     free(key);
 }

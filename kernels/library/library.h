@@ -2,11 +2,14 @@
 #ifndef GC_LIBRARY_H
 #define GC_LIBRARY_H
 
+#include <sys/types.h>
+
 #include "kernels/engine/engine.h"
 #include "kernels/gpucrypt.h"
 
 struct gpucrypt_engine {
     struct gc_engine *host;
+    pid_t process; /* that opened it */
 
     pthread_mutex_t lock;
     struct gc_engine **cuda; /* one for each device, opened when its memory is first seen */
@@ -20,6 +23,12 @@ struct gpucrypt_key {
 };
 
 gpucrypt_status gc_public_status(gc_status status);
+
+/*
+ * Fails for an engine that came through fork(), which keeps neither its threads nor its devices and
+ * may leave its locks held. Every call that uses an engine or one of its keys starts with this.
+ */
+GC_CHECKED gc_status gc_public_check_process(const gpucrypt_engine *engine);
 
 /* Checks what host and device calls both require, and describes the call as a job. */
 GC_CHECKED gc_status gc_public_job(struct gc_job *job, const gpucrypt_key *key, void *out,

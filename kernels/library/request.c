@@ -9,6 +9,9 @@ gc_status gc_public_job(struct gc_job *job, const gpucrypt_key *key, void *out, 
 {
     if (!key || (size > 0 && (!in || !out)))
         return gc_fail(GC_ERR_ARGUMENT, "the key or a buffer is NULL");
+    gc_status status = gc_public_check_process(key->engine);
+    if (status != GC_OK)
+        return status;
     const struct gc_cipher *cipher = gc_key_cipher(key->inner);
     uintptr_t from = (uintptr_t)in, to = (uintptr_t)out;
 
