@@ -1,5 +1,16 @@
 # Loaded by every .bats file. Each test runs in an empty folder of its own.
 # BUILD is the build folder under test; its gpucrypt comes first on PATH.
+#
+# A pipeline fails if any of its commands does, also inside $(...) and inside a function given to
+# `run`. Bash still drops a status in four places, so a test writes them as on the right:
+#
+#   [ "$(a)" = text ]    prints text a
+#   b < <(a)             a | b
+#   ! a                  run ! a, or fails_with; for a pipeline, name the one command that must fail
+#   run sh -c 'a | b'    run bash -o pipefail -c 'a | b'
+set -o pipefail
+shopt -s inherit_errexit
+bats_require_minimum_version 1.5.0
 
 ROOT=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd)
 BUILD=${BUILD:-$ROOT/build}
@@ -34,9 +45,26 @@ fails_with() {
     }
 }
 
-# The back ends that have a usable device, one to a line.
+# prints TEXT COMMAND...: the command exits 0, and TEXT is its standard output.
+prints() {
+    local got
+    got=$("${@:2}") || return
+    [[ $got == "$1" ]] || {
+        echo "wanted '$1'; got: $got"
+        return 1
+    }
+}
+
+# The back ends that have a usable device, one to a line. `for` ignores the status of its list, so a
+# failure adds a name that no command accepts.
 backends() {
-    gpucrypt devices | awk '$2 == "0" && $3 == "ok" { print $1 }'
+    gpucrypt devices | awk '$2 == "0" && $3 == "ok" { print $1; found = 1 } END { exit !found }' ||
+        echo no-back-end
+}
+
+# Whether FULL=1 asks for the exhaustive form of each test.
+is_full() {
+    [[ ${FULL:-} == 1 ]]
 }
 
 # For tests that bound resident memory.
