@@ -83,6 +83,7 @@ static gc_status open_existing(struct gc_destination *to, const struct stat *see
         return gc_fail_to_create(to->name);
 
     gc_widen_pipe(to->fd, &found);
+    to->size = (uint64_t)found.st_size;
     to->kind = !S_ISREG(found.st_mode) ? GC_TO_STREAM : found.st_nlink > 1 ? GC_TO_INODE : regular;
     return admit(to, &found, options); /* another run may have replaced it meanwhile */
 }
@@ -149,7 +150,7 @@ static gc_status open_through_proc(struct gc_destination *to,
     if (gc_is_same_inode(&ours, &here)) {
         int fd = (int)strtol(to->leaf, NULL, 10);
         bool inherited = fcntl(fd, F_GETFD) == 0; /* all that we open have FD_CLOEXEC */
-        return inherited ? inherit(to, fd, options) : refuse(to, EBADF);
+        return inherited || options->plain_path ? inherit(to, fd, options) : refuse(to, EBADF);
     }
     if (fstatat(to->directory, to->leaf, &found, 0) != 0)
         return gc_fail_to_create(to->name);
@@ -185,7 +186,7 @@ gc_status gc_destination_open(struct gc_destination *to, const char *path,
                               const struct gc_output_options *options)
 {
     *to = (struct gc_destination){.kind = GC_TO_NEW, .name = path, .fd = -1, .directory = AT_FDCWD};
-    if (gc_is_standard_stream(path)) {
+    if (!options->plain_path && gc_is_standard_stream(path)) {
         to->name = "standard output";
         return inherit(to, STDOUT_FILENO, options);
     }
@@ -211,6 +212,7 @@ gc_status gc_destination_open_entry(struct gc_destination *to, int directory, co
     if (S_ISDIR(found.st_mode))
         return refuse(to, EISDIR);
     to->kind = GC_TO_ENTRY;
+    to->size = S_ISREG(found.st_mode) ? (uint64_t)found.st_size : 0;
     return guard(to, &found, options);
 }
 

@@ -18,6 +18,7 @@ struct gc_destination {
     enum gc_destination_kind kind;
     const char *name; /* for messages */
     int fd;           /* the stream or the existing file, open for writing; else -1 */
+    uint64_t size;    /* of an existing regular file */
     int directory;    /* with `leaf`, the place once symbolic links are followed */
     bool owns_directory;
     char leaf[NAME_MAX + 1];

@@ -180,16 +180,25 @@ static gc_status take(struct gc_input *input, int fd, const char *name, bool at_
     return status;
 }
 
-gc_status gc_input_open(struct gc_input *input, const char *path)
+static gc_status take_opened(struct gc_input *input, int fd, const char *path)
 {
     *input = (struct gc_input){0};
-    if (gc_is_standard_stream(path))
-        return take(input, fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "standard input", false);
-
-    int fd = gc_open_to_read(path);
     if (fd < 0)
         return gc_fail_errno("Can't open \"%s\" for reading", path);
     return take(input, fd, path, true);
+}
+
+gc_status gc_input_open(struct gc_input *input, const char *path)
+{
+    if (gc_is_standard_stream(path))
+        return take(input, fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "standard input", false);
+    return take_opened(input, gc_open_to_read(path), path);
+}
+
+gc_status gc_input_open_plain_path(struct gc_input *input, const char *path)
+{
+    int fd = TEMP_FAILURE_RETRY(open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC));
+    return take_opened(input, fd, path);
 }
 
 gc_status gc_input_adopt(struct gc_input *input, int fd, const char *name)

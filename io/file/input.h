@@ -27,6 +27,9 @@ struct gc_input {
 /* NULL or "-" is standard input, from wherever it stands. `path` must outlive the input. */
 GC_CHECKED gc_status gc_input_open(struct gc_input *input, const char *path);
 
+/* For a library: "-" is a file name, and /dev/fd/N may be any open descriptor. */
+GC_CHECKED gc_status gc_input_open_plain_path(struct gc_input *input, const char *path);
+
 /* The same for a descriptor, which the input owns from now on, whatever the result. */
 GC_CHECKED gc_status gc_input_adopt(struct gc_input *input, int fd, const char *name);
 

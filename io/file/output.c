@@ -89,6 +89,7 @@ static gc_status begin(struct gc_output *output, struct gc_destination *to, gc_s
     output->sink = &output->file;
     output->staging = staging;
     output->fd = staging->temporary.fd;
+    output->replaced_size = to->size;
     return GC_OK;
 }
 

@@ -31,8 +31,10 @@ struct gc_output_options {
     enum gc_sync sync;
     const struct gc_guarded_file *guarded;
     size_t guarded_count;
-    bool secret;             /* mode 0600, and never over an existing file */
-    bool exclusive;          /* fail if an entry's name is taken, now or by the commit */
+    bool plain_path; /* "-" is a file name, and /dev/fd/N may be any open descriptor */
+    bool private;    /* a new file gets mode 0600; a replaced one loses its group and other bits */
+    bool secret;     /* private, and fail if a regular file exists */
+    bool exclusive;  /* fail if an entry's name is taken, now or by the commit */
     const struct stat *like; /* a new file or an entry takes this mode and modification time */
 };
 
@@ -42,7 +44,8 @@ struct gc_output {
     struct gc_sink *sink; /* write to this; a filter stacks itself on it */
     const char *name;
     int fd;
-    uint64_t position; /* how many bytes the file has been given */
+    uint64_t position;      /* how many bytes the file has been given */
+    uint64_t replaced_size; /* of the regular file that was there at the opening; else 0 */
 
     /* output.c's own */
     const struct gc_hooks *hooks;

@@ -33,6 +33,7 @@ gc_status gc_staging_begin(struct gc_staging *staging, const struct gc_output_op
 
     staging->hooks = gc_hooks_or_none(options->hooks);
     staging->sync = options->sync;
+    staging->private = options->private || options->secret;
     staging->secret = options->secret;
     staging->exclusive = options->exclusive;
     staging->has_like = options->like != NULL;
@@ -44,7 +45,7 @@ gc_status gc_staging_begin(struct gc_staging *staging, const struct gc_output_op
                    ? GC_OK
                    : begin_in_tmpdir(staging);
 
-    bool private = to->kind == GC_TO_FILE || options->secret || options->like;
+    bool private = to->kind == GC_TO_FILE || staging->private || options->like;
     if (gc_temporary_create(&staging->temporary, to->directory, private ? 0600 : 0666,
                             staging->hooks))
         return GC_OK;
@@ -70,6 +71,8 @@ static bool inherit_attributes(struct gc_staging *staging)
 
     if (fstat(staging->to.fd, &old) != 0)
         return false;
+    if (staging->private)
+        old.st_mode &= S_IRWXU;
     if (old.st_nlink <= 1 && gc_attributes_copy(staging->temporary.fd, staging->to.fd, &old))
         return true;
     if (old.st_nlink <= 1 && !gc_is_refusal(errno))
@@ -93,7 +96,7 @@ static bool set_attributes(struct gc_staging *staging)
         return true;
     if (staging->to.kind == GC_TO_FILE)
         return inherit_attributes(staging);
-    if (staging->secret)
+    if (staging->private)
         return true;
     if (staging->has_like) {
         const struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, staging->like.st_mtim};
@@ -158,6 +161,8 @@ static gc_status put_in_place(struct gc_staging *staging, uint64_t size)
             return gc_fail_to_write(to->name);
     }
     gc_temporary_unlink(&staging->temporary);
+    if (staging->private && !set_mode(to->fd, 0600))
+        return gc_fail_to_write(to->name);
     return gc_copy_in(to, staging->temporary.fd, size, staging->sync != GC_SYNC_NEVER);
 }
 

@@ -9,6 +9,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/file/text.h"
+
+#define HIDDEN_PREFIX ".gpucrypt-"
+
 /* Without privilege, only its link in /proc can give an unnamed file a name. */
 static bool have_proc;
 
@@ -40,7 +44,7 @@ static bool hide(struct gc_temporary *temporary, mode_t mode)
 
     if (TEMP_FAILURE_RETRY(getrandom(&random, sizeof random, 0)) < 0)
         return false;
-    snprintf(temporary->hidden, sizeof temporary->hidden, ".gpucrypt-%016" PRIx64, random);
+    snprintf(temporary->hidden, sizeof temporary->hidden, HIDDEN_PREFIX "%016" PRIx64, random);
 
     bool made;
     temporary->hooks->hold();
@@ -160,4 +164,17 @@ void gc_temporary_unlink(struct gc_temporary *temporary)
         forget_hidden(temporary);
     }
     errno = saved;
+}
+
+static bool is_prefix_and_hex(const char *leaf, const char *prefix, size_t digits)
+{
+    return gc_starts_with(leaf, prefix) && strlen(leaf) == strlen(prefix) + digits &&
+           strspn(leaf + strlen(prefix), "0123456789abcdef") == digits;
+}
+
+/* The other two forms are those of libfuse's hidden_name() and Linux's nfs_sillyrename(). */
+bool gc_is_temporary_name(const char *leaf)
+{
+    return is_prefix_and_hex(leaf, HIDDEN_PREFIX, 16) ||
+           is_prefix_and_hex(leaf, ".fuse_hidden", 16) || is_prefix_and_hex(leaf, ".nfs", 24);
 }

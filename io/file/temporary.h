@@ -39,4 +39,10 @@ bool gc_temporary_replace(struct gc_temporary *temporary, const char *leaf);
 /* Removes the hidden name, if there is one. Keeps errno. */
 void gc_temporary_unlink(struct gc_temporary *temporary);
 
+/*
+ * Whether a directory entry is a hidden temporary of any run, or what FUSE and NFS rename a file to
+ * when it is deleted while open, as a scratch file is. A walk must skip these.
+ */
+bool gc_is_temporary_name(const char *leaf);
+
 #endif

@@ -10,6 +10,7 @@
 #include "cmd/run/signals.h"
 #include "io/file/input.h"
 #include "io/file/output.h"
+#include "io/file/temporary.h"
 #include "tests/support/check.h"
 
 static const struct gc_output_options defaults;
@@ -124,6 +125,62 @@ static void a_secret_is_private_and_replaces_nothing(void)
     CHECK(stat("key", &made) == 0 && made.st_mode == (S_IFREG | 0600) && holds("key", "first"));
 }
 
+static void a_private_file_may_replace_a_public_one(void)
+{
+    const struct gc_output_options options = {.private = true};
+    const char *const paths[] = {"new-seed", "old-seed", "linked-seed"};
+
+    put("old-seed", "old");
+    put("linked-seed", "old");
+    CHECK(chmod("old-seed", 0644) == 0 && chmod("linked-seed", 0644) == 0);
+    CHECK(link("linked-seed", "seed-link") == 0);
+    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
+        struct gc_output output;
+        struct stat made;
+
+        CONTEXT("%s", paths[i]);
+        CHECK_OK(gc_output_open(&output, paths[i], &options));
+        CHECK(output.replaced_size == (i == 0 ? 0 : strlen("old")));
+        CHECK_OK(finish(&output, "seed"));
+        CHECK(stat(paths[i], &made) == 0 && made.st_mode == (S_IFREG | 0600));
+        CHECK(holds(paths[i], "seed"));
+    }
+}
+
+static void plain_paths_have_no_special_names(void)
+{
+    const struct gc_output_options options = {.plain_path = true};
+    struct gc_output output;
+    struct gc_input input;
+    char path[32];
+
+    CHECK_OK(gc_output_open(&output, "-", &options));
+    CHECK_OK(finish(&output, "dash"));
+    CHECK_OK(gc_input_open_plain_path(&input, "-"));
+    CHECK(gc_input_is_seekable(&input) && gc_input_remaining(&input) == strlen("dash"));
+    gc_input_close(&input);
+
+    int fd = open("-", O_RDWR | O_APPEND | O_CLOEXEC);
+    snprintf(path, sizeof path, "/dev/fd/%d", fd);
+    CHECK(gc_input_open(&input, path) != GC_OK);
+    CHECK(gc_output_open(&output, path, &defaults) != GC_OK);
+    CHECK_OK(gc_input_open_plain_path(&input, path));
+    gc_input_close(&input);
+    CHECK_OK(gc_output_open(&output, path, &options));
+    CHECK_OK(finish(&output, "es"));
+    CHECK(holds("-", "dashes") && close(fd) == 0);
+}
+
+static void temporary_names_are_told_from_similar_ones(void)
+{
+    CHECK(gc_is_temporary_name(".gpucrypt-0123456789abcdef"));
+    CHECK(gc_is_temporary_name(".fuse_hidden0000000200000001"));
+    CHECK(gc_is_temporary_name(".nfs0000000000a1b2c300000001"));
+    CHECK(!gc_is_temporary_name(".gpucrypt-0123456789abcdef.enc"));
+    CHECK(!gc_is_temporary_name(".gpucrypt-my-own-notes.txt"));
+    CHECK(!gc_is_temporary_name(".nfs"));
+}
+
 _Noreturn static void *replace_for_ever(void *path)
 {
     const struct gc_output_options options = {.hooks = &gc_signal_hooks, .sync = GC_SYNC_NEVER};
@@ -194,6 +251,9 @@ int main(void)
     RUN(a_waiting_read_can_be_cancelled);
     RUN(an_entry_is_replaced_and_never_written_through);
     RUN(a_secret_is_private_and_replaces_nothing);
+    RUN(a_private_file_may_replace_a_public_one);
+    RUN(plain_paths_have_no_special_names);
+    RUN(temporary_names_are_told_from_similar_ones);
     RUN(a_reservation_is_cut_to_what_was_filled);
     CHECK(nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS) == 0);
     return check_end();
