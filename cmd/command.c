@@ -42,9 +42,9 @@ gc_status gc_command_find(const struct gc_command **command, const char *word)
 {
     const struct gc_cipher *cipher;
 
-    for (size_t i = 0; (*command = gc_commands[i]); i++)
-        if (strcmp((*command)->name, word) == 0)
-            return GC_OK;
+    *command = gc_command_named(gc_commands, word);
+    if (*command)
+        return GC_OK;
 
     *command = &gc_enc_command;
     if (strcmp(word, "base64") == 0 || strcmp(word, "zlib") == 0)

@@ -6,19 +6,6 @@
 
 #include "cmd/args/options.h"
 
-struct gc_command {
-    const char *name;
-    const char *summary;  /* one line, with no full stop */
-    const char *operands; /* as the usage line shows them, or NULL */
-    size_t max_operands;
-    const struct gc_option_group *groups; /* or NULL */
-    size_t settings_size;
-    bool saturates_gpu; /* wants all of CUDA's work queues, though they slow its start */
-
-    /* Returns a failure without printing it. main() then flushes stdout and calls _exit(). */
-    gc_status (*run)(void *settings, const struct gc_arguments *arguments);
-};
-
 extern const struct gc_command gc_enc_command;
 extern const struct gc_command gc_seal_command;
 extern const struct gc_command gc_open_command;
@@ -35,8 +22,5 @@ extern const struct gc_command *const gc_commands[];
 
 /* As in OpenSSL, a cipher's name, "base64" and "zlib" also stand for enc. */
 GC_CHECKED gc_status gc_command_find(const struct gc_command **command, const char *word);
-
-/* The usage line and the flags of one command; or, for NULL, the list of commands. */
-void gc_command_describe(FILE *stream, const struct gc_command *command);
 
 #endif

@@ -3,6 +3,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "cmd/args/usage.h"
 #include "cmd/command.h"
 #include "cmd/run/signals.h"
 #include "cmd/ui/message.h"
@@ -24,17 +25,16 @@ static gc_status run_command(const struct gc_command *command, char **argv)
 {
     struct gc_arguments arguments;
 
-    /* With one work queue CUDA starts sooner; with many it fills the bus both ways. */
+    /* CUDA starts faster with one work queue, but needs many to overlap uploads and downloads. */
     if (setenv("CUDA_DEVICE_MAX_CONNECTIONS", command->saturates_gpu ? "32" : "1", 0) != 0)
         return gc_fail_memory();
     void *settings = calloc(1, gc_max(command->settings_size, 1));
     if (!settings)
         return gc_fail_memory();
 
-    gc_status status =
-        gc_options_parse(&arguments, settings, command->groups, command->max_operands, argv);
+    gc_status status = gc_options_parse(&arguments, settings, command, argv);
     if (status == GC_OK && arguments.help)
-        gc_command_describe(stderr, command); /* where scripts written for OpenSSL look */
+        gc_usage_flags(stderr, command); /* OpenSSL prints -help on stderr too */
     else if (status == GC_OK)
         status = command->run(settings, &arguments);
     gc_arguments_release(&arguments);
@@ -42,7 +42,7 @@ static gc_status run_command(const struct gc_command *command, char **argv)
     return status;
 }
 
-/* Turns the flags that people try on any program into our commands. */
+/* Maps -h, --help and --version to the commands of those names. */
 static const char *command_word(const char *word)
 {
     const char *name = word + strspn(word, "-");
@@ -57,7 +57,7 @@ static gc_status run(int argc, char **argv)
     const struct gc_command *command;
 
     if (argc < 2) {
-        gc_command_describe(stderr, NULL);
+        gc_usage_commands(stderr, gc_commands);
         return gc_fail(GC_ERR_ARGUMENT, "no command is given");
     }
     gc_status status = gc_command_find(&command, command_word(argv[1]));

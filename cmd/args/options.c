@@ -14,30 +14,10 @@
 struct parser {
     struct gc_arguments *arguments;
     char *settings;
-    const struct gc_option_group *groups;
+    const struct gc_command *command;
     char **argv;
     size_t count, at;
 };
-
-/* A row, and the struct that its group fills. */
-struct match {
-    const struct gc_option *option;
-    char *settings;
-};
-
-/* With no name, finds the row that stands for the ciphers. */
-static struct match find(const struct parser *parser, const char *name, size_t length)
-{
-    for (const struct gc_option_group *group = parser->groups; group && group->title; group++) {
-        for (const struct gc_option *option = group->options; option->name; option++) {
-            bool named =
-                name && strlen(option->name) == length && memcmp(option->name, name, length) == 0;
-            if (option->kind == GC_OPTION_CIPHER ? !name : named)
-                return (struct match){option, parser->settings + group->at};
-        }
-    }
-    return (struct match){0};
-}
 
 static gc_status fail_unknown(const struct parser *parser, const char *name, size_t length)
 {
@@ -46,7 +26,8 @@ static gc_status fail_unknown(const struct parser *parser, const char *name, siz
 
     gc_nearest_begin(&nearest, name, length);
     gc_nearest_consider(&nearest, "help");
-    for (const struct gc_option_group *group = parser->groups; group && group->title; group++) {
+    for (const struct gc_option_group *group = parser->command->groups; group && group->title;
+         group++) {
         for (const struct gc_option *option = group->options; option->name; option++) {
             if (option->kind == GC_OPTION_CIPHER)
                 gc_nearest_consider_ciphers(&nearest);
@@ -69,7 +50,7 @@ static gc_status fail_unknown(const struct parser *parser, const char *name, siz
                    joined ? ", with a space before its value" : "");
 }
 
-/* No list can be longer than the command line. */
+/* A list is allocated once, with room for every argument. */
 static gc_status append(const struct parser *parser, struct gc_words *list, const char *word)
 {
     if (!list->words)
@@ -94,7 +75,7 @@ static gc_status append_repeated(const struct parser *parser, struct gc_words *l
     return append(parser, list, word);
 }
 
-/* Every user of the machine can read a process's arguments. */
+/* Moves a value to secret memory and blanks it in argv, which every user can read in /proc. */
 static gc_status hide(const struct parser *parser, char **value)
 {
     size_t length = strlen(*value);
@@ -175,13 +156,14 @@ static gc_status store_cipher(const struct parser *parser, const struct gc_ciphe
     return GC_OK;
 }
 
-static gc_status store(struct parser *parser, struct match match, char *value)
+static gc_status store(struct parser *parser, struct gc_match match, char *value)
 {
     const struct gc_option *option = match.option;
-    void *field = match.settings + option->field;
+    char *settings = parser->settings + match.at;
+    void *field = settings + option->field;
 
     if (option->take)
-        return option->take(match.settings, option, value);
+        return option->take(settings, option, value);
     switch (option->kind) {
     case GC_OPTION_FLAG:
         *(bool *)field = option->constant;
@@ -219,7 +201,7 @@ static bool is_secret_flag(const struct parser *parser, const char *word)
 {
     const char *name = word + strspn(word, "-");
     size_t length = strcspn(name, "=");
-    const struct gc_option *option = find(parser, name, length).option;
+    const struct gc_option *option = gc_option_find(parser->command, name, length).option;
 
     return name > word && name[length] && option && option->secret;
 }
@@ -228,11 +210,11 @@ static bool is_secret_flag(const struct parser *parser, const char *word)
 static gc_status parse_flag(struct parser *parser, char *name)
 {
     size_t length = strcspn(name, "=");
-    struct match match = find(parser, name, length);
+    struct gc_match match = gc_option_find(parser->command, name, length);
     char *value = name[length] ? name + length + 1 : NULL;
 
     if (!match.option) {
-        match = find(parser, NULL, 0);
+        match = gc_option_find(parser->command, NULL, 0);
         return match.option && !value ? store(parser, match, name)
                                       : fail_unknown(parser, name, length);
     }
@@ -261,11 +243,11 @@ gc_status gc_arguments_refuse_operands(const struct gc_arguments *arguments, con
     return arguments->operands.count > 0 ? fail_extra(arguments->first_operand, advice) : GC_OK;
 }
 
-static gc_status parse_operand(const struct parser *parser, size_t max_operands)
+static gc_status parse_operand(const struct parser *parser)
 {
     struct gc_words *operands = &parser->arguments->operands;
 
-    if (operands->count == max_operands)
+    if (operands->count == parser->command->max_operands)
         return fail_extra(parser->at + 1, "");
     if (operands->count == 0)
         parser->arguments->first_operand = parser->at + 1;
@@ -273,10 +255,10 @@ static gc_status parse_operand(const struct parser *parser, size_t max_operands)
 }
 
 gc_status gc_options_parse(struct gc_arguments *arguments, void *settings,
-                           const struct gc_option_group *groups, size_t max_operands, char **argv)
+                           const struct gc_command *command, char **argv)
 {
     struct parser parser = {
-        .arguments = arguments, .settings = settings, .groups = groups, .argv = argv};
+        .arguments = arguments, .settings = settings, .command = command, .argv = argv};
     gc_status status = GC_OK;
     bool flags_ended = false;
 
@@ -286,7 +268,7 @@ gc_status gc_options_parse(struct gc_arguments *arguments, void *settings,
     while (status == GC_OK && !arguments->help && ++parser.at < parser.count) {
         char *word = argv[parser.at];
         if (flags_ended || word[0] != '-' || word[1] == '\0') {
-            status = parse_operand(&parser, max_operands);
+            status = parse_operand(&parser);
             continue;
         }
         char *name = word + (word[1] == '-' ? 2 : 1);
