@@ -3,6 +3,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "cmd/args/complete.h"
 #include "cmd/args/usage.h"
 #include "cmd/command.h"
 #include "cmd/run/signals.h"
@@ -60,6 +61,8 @@ static gc_status run(int argc, char **argv)
         gc_usage_commands(stderr, gc_commands);
         return gc_fail(GC_ERR_ARGUMENT, "no command is given");
     }
+    if (strcmp(argv[1], "__complete") == 0)
+        return gc_complete(gc_commands, &gc_enc_command);
     gc_status status = gc_command_find(&command, command_word(argv[1]));
     return status == GC_OK ? run_command(command, argv + 1) : status;
 }

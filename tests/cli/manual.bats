@@ -4,36 +4,30 @@ load helpers
 
 install_and_make_files() {
     cmake --install "$BUILD" --prefix "$PWD/prefix" >/dev/null
-    export HOME=$PWD XDG_CONFIG_HOME=$PWD XDG_DATA_HOME=$PWD/prefix/share TERM=xterm
-    touch 'my notes' plain.txt
+    export HOME=$PWD XDG_CONFIG_HOME=$PWD XDG_DATA_HOME=$PWD/prefix/share TERM=xterm LC_ALL=C.UTF-8
+    # shellcheck disable=SC2016 # a name that a shell must not expand
+    touch -- 'my notes' plain.txt 'odd $(id) *;"x' été --dashed
     mkdir plays
     # Where this folder is missing, fish fills it from a process that outlives the test.
     mkdir -p {"$XDG_DATA_HOME","$XDG_CACHE_HOME"}/fish/generated_completions
 }
 
-# press_tab SHELL LINE: prints the line as the shell leaves it after one Tab.
+# press_tab SHELL: types each line of standard input and one Tab, and prints the resulting lines.
 press_tab() {
-    local start keys=$2$'\t\001echo >line \n'
+    local start
     case $1 in
     bash) start=("bash --norc" 'source /usr/share/bash-completion/bash_completion') ;;
     zsh) start=("zsh -f" "fpath+=($XDG_DATA_HOME/zsh/site-functions); autoload compinit; compinit -uD; bindkey -e") ;;
     fish) start=("fish" '') ;;
     esac
-    rm -f line
-    printf '%s\n%sexit\n' "${start[1]}" "$keys" | timeout 60 script -qc "${start[0]}" /dev/null >screen
-    cat line
+    { echo "${start[1]}" && sed 's/$/\t\x01echo >>lines /' && echo exit; } >keys
+    timeout 60 script -qc "${start[0]}" /dev/null <keys >screen
+    sed 's|/$||' lines
 }
 
 completes() {
-    local typed wanted got
     install_and_make_files
-    while IFS='|' read -r typed wanted; do
-        got=$(press_tab "$1" "gpucrypt $typed")
-        [[ ${got%/} == "gpucrypt $wanted" ]] || {
-            echo "'$typed' became '$got'" && cat screen
-            return 1
-        }
-    done <<'END'
+    sed 's/^/gpucrypt /; s/|/|gpucrypt /' >cases <<'END'
 key|keygen
 help insp|help inspect
 enc -pbk|enc -pbkdf2
@@ -43,21 +37,33 @@ open -che|open -check
 seal -che|seal -che
 devices -he|devices -help
 seal -backend op|seal -backend opencl
+seal -backend=op|seal -backend=opencl
 speed twofish-128-e|speed twofish-128-ecb
 enc -in my|enc -in my notes
+enc -in=plai|enc -in=plain.txt
+enc -in od|enc -in odd $(id) *;"x
+enc -in ét|enc -in été
+seal -outdir pla|seal -outdir plays
+seal -outdir=pla|seal -outdir=plays
 inspect plai|inspect plain.txt
+inspect -- --da|inspect -- --dashed
 enc -iter plai|enc -iter plai
+enc -k -iter -nopa|enc -k -iter -nopad
 END
+    cut -d'|' -f1 cases | press_tab "$1" >completed
+    cut -d'|' -f2 cases | diff - completed
 }
 
-@test "the manual and the completions are in step with the option tables" {
-    for file in "$ROOT"/docs/gpucrypt.1 "$ROOT"/cmd/args/completions/*; do
-        describe-flags "$file" >fresh
-        diff -u "$file" fresh || {
-            echo "run scripts/update-flags"
-            return 1
-        }
-    done
+@test "the manual's flags match the option tables (if not, run scripts/update-flags)" {
+    describe-flags >fresh
+    sed '1,/BEGIN FLAGS/d; /END FLAGS/,$d' "$ROOT/docs/gpucrypt.1" | diff -u - fresh
+}
+
+@test "the completion command is hidden, and refuses input that is not a list of words" {
+    gpucrypt help >commands
+    [[ $(<commands) != *complete* ]]
+    fails_with NUL-terminated gpucrypt __complete </dev/null
+    fails_with NUL-terminated gpucrypt __complete <<<'gpucrypt enc'
 }
 
 @test "man finds the manual, which has every flag that help shows" {
