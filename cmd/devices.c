@@ -17,7 +17,7 @@ static gc_status run(void *settings, const struct gc_arguments *arguments)
 {
     (void)settings;
     (void)arguments;
-    gc_engine_survey(print_device, NULL);
+    gc_engine_list_devices(print_device, NULL);
     return GC_OK;
 }
 

@@ -7,7 +7,7 @@
 #include "cmd/ui/message.h"
 #include "kernels/base/clock.h"
 #include "kernels/base/numbers.h"
-#include "kernels/job/backend.h"
+#include "kernels/engine/engine.h"
 
 enum { ROUNDS = 5 };
 
@@ -163,16 +163,16 @@ static gc_status measure(const struct settings *settings, const struct gc_backen
 {
     struct gc_engine_config config = gc_engine_options_config(&settings->engine);
     struct bench bench = {.settings = settings};
-    struct gc_census census;
+    struct gc_device_count available;
 
     config.backend = backend->name;
     gc_status status = gc_engine_open(&bench.engine, &config);
     if (status == GC_OK)
-        status = backend->count(&census);
+        status = backend->count(&available);
     if (status == GC_OK)
         status = gc_engine_open(&bench.cpu, &(struct gc_engine_config){.backend = "cpu"});
     if (status == GC_OK) {
-        size_t usual = config.device < census.gpus ? GC_GIB : 16 * GC_MIB;
+        size_t usual = config.device < available.gpus ? GC_GIB : 16 * GC_MIB;
         bench.size = gc_round_down(settings->size.given ? settings->size.value : usual, 64);
         status = print_rows(&bench, names);
     }

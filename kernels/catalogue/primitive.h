@@ -17,7 +17,7 @@ struct gc_primitive {
     enum gc_primitive_id id;
     const char *file;
     unsigned block_size;
-    unsigned batch;
+    unsigned bundle;
     unsigned group_size;
     bool uses_tables;
     void (*expand)(struct gc_schedule *schedule, const uint8_t *key, size_t size, bool inverse);

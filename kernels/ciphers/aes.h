@@ -1,7 +1,7 @@
 /* AES (FIPS 197) with tables. Decryption is the equivalent inverse cipher of section 5.3.5. */
 
 #define GC_BLOCK_WORDS 4
-#define GC_BATCH 1
+#define GC_BUNDLE 1
 #define GC_KEY_WORDS 61
 #define GC_USES_TABLES 1
 #define GC_GROUP_SIZE 640

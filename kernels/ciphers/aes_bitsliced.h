@@ -9,7 +9,7 @@
 #include "kernels/ciphers/aes_bitsliced_sbox.h"
 
 #define GC_BLOCK_WORDS 4
-#define GC_BATCH 8
+#define GC_BUNDLE 8
 #define GC_KEY_WORDS (AES_SLICED_KEYS + 13 * 32)
 #define GC_USES_TABLES 0
 #define GC_GROUP_SIZE 512
@@ -54,7 +54,7 @@ GC_DEVICE void aes_transpose_bits(gc_word x[8])
 GC_DEVICE void aes_slice(gc_word state[4][8], const gc_word *block, gc_keys key)
 {
     GC_UNROLL
-    for (int b = 0; b < GC_BATCH; b++, block += 4) {
+    for (int b = 0; b < GC_BUNDLE; b++, block += 4) {
         gc_word x[4] = {block[0] ^ key[0], block[1] ^ key[1], block[2] ^ key[2], block[3] ^ key[3]};
         aes_transpose_bytes(x);
         GC_UNROLL
@@ -72,7 +72,7 @@ GC_DEVICE void aes_unslice(gc_word *block, gc_word state[4][8], gc_keys key)
     for (int r = 0; r < 4; r++)
         aes_transpose_bits(state[r]);
     GC_UNROLL
-    for (int b = 0; b < GC_BATCH; b++, block += 4) {
+    for (int b = 0; b < GC_BUNDLE; b++, block += 4) {
         gc_word x[4] = {state[0][b], state[1][b], state[2][b], state[3][b]};
         aes_transpose_bytes(x);
         GC_UNROLL

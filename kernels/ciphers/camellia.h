@@ -1,7 +1,7 @@
 /* Camellia (RFC 3713). Decryption is encryption under the subkeys in reverse. */
 
 #define GC_BLOCK_WORDS 4
-#define GC_BATCH 1
+#define GC_BUNDLE 1
 #define GC_KEY_WORDS 69
 #define GC_USES_TABLES 1
 #define GC_GROUP_SIZE 640

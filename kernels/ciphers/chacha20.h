@@ -1,7 +1,7 @@
 /* ChaCha20 (RFC 8439). Its block is keystream alone, so it has no inverse. */
 
 #define GC_BLOCK_WORDS 16
-#define GC_BATCH 1
+#define GC_BUNDLE 1
 #define GC_KEY_WORDS 8
 #define GC_USES_TABLES 0
 #define GC_GROUP_SIZE 128

@@ -7,7 +7,7 @@
  */
 
 #define GC_BLOCK_WORDS 2
-#define GC_BATCH 1
+#define GC_BUNDLE 1
 #define GC_KEY_WORDS 97
 #define GC_USES_TABLES 1
 #define GC_GROUP_SIZE 1024

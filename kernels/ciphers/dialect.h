@@ -49,7 +49,8 @@ typedef gc_u32 gc_word __attribute__((vector_size(4 * GC_LANES)));
 typedef gc_u32 gc_word;
 #endif
 
-/* A GC_BATCH for rounds that are one long chain: how many it takes to keep a CPU's vectors busy. */
+/* A GC_BUNDLE for rounds that are one long chain: how many it takes to keep a CPU's vectors busy.
+ */
 #ifndef GC_INTERLEAVE
 #define GC_INTERLEAVE 1
 #endif

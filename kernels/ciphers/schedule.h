@@ -2,7 +2,7 @@
  * What a cipher's file provides. It is included after dialect.h and tables.h, one to a program.
  *
  *   GC_BLOCK_WORDS  the block, in little-endian words
- *   GC_BATCH        how many blocks one call takes, one after another
+ *   GC_BUNDLE        how many blocks one call takes, one after another
  *   GC_KEY_WORDS    how many of the schedule's keys the rounds read
  *   GC_USES_TABLES  whether they read its tables
  *   GC_GROUP_SIZE   the threads in a GPU work-group, which bounds the registers of each

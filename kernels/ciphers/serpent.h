@@ -3,7 +3,7 @@
 #include "kernels/ciphers/serpent_sboxes.h"
 
 #define GC_BLOCK_WORDS 4
-#define GC_BATCH GC_INTERLEAVE
+#define GC_BUNDLE GC_INTERLEAVE
 #define GC_KEY_WORDS 132
 #define GC_USES_TABLES 0
 #define GC_GROUP_SIZE 512
@@ -49,7 +49,7 @@ GC_DEVICE void serpent_unmix(gc_word x[4])
 GC_DEVICE void serpent_add_key(gc_word *x, gc_keys key)
 {
     GC_UNROLL
-    for (int i = 0; i < 4 * GC_BATCH; i++)
+    for (int i = 0; i < 4 * GC_BUNDLE; i++)
         x[i] ^= key[i % 4];
 }
 
@@ -65,7 +65,7 @@ GC_DEVICE void serpent_rounds(gc_word *x, gc_keys keys, bool inverse)
         GC_UNROLL
         for (int i = 0; i < 8; i++) {
             GC_UNROLL
-            for (int at = 0; at < 4 * GC_BATCH; at += 4) {
+            for (int at = 0; at < 4 * GC_BUNDLE; at += 4) {
                 if (i > 0 || first > 0)
                     inverse ? serpent_unmix(x + at) : serpent_mix(x + at);
                 serpent_substitute(x + at, inverse ? 7 - i : i, inverse);

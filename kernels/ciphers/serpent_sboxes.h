@@ -1,8 +1,9 @@
 /*
- * Serpent's S-boxes as circuits: the output of `serpent-search 1 60` in scripts/.
+ * Serpent's S-boxes as circuits: the output of `serpent-search 1 60`, a program that is kept in
+ * the history as scripts/serpent-search.c of commit 02f7fbc.
  *
  * Each computes S(x) ^ S(0), which takes no NOT; the round keys make up for S(0).
- * Above each is what the search paid for it: see measure() there.
+ * Above each is its cost: gates if three inputs are allowed, gates if two are, and depth.
  */
 
 /* 9 ternary, 15 binary, depth 12 */

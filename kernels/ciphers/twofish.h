@@ -1,7 +1,7 @@
 /* Twofish (Schneier and others, 1998) with full keying: the tables are the key's function g. */
 
 #define GC_BLOCK_WORDS 4
-#define GC_BATCH 1
+#define GC_BUNDLE 1
 #define GC_KEY_WORDS 40
 #define GC_USES_TABLES 1
 #define GC_GROUP_SIZE 768

@@ -11,9 +11,9 @@ struct cpu {
     enum gc_simd level;
 };
 
-static gc_status cpu_count(struct gc_census *census)
+static gc_status cpu_count(struct gc_device_count *available)
 {
-    *census = (struct gc_census){.devices = 1};
+    *available = (struct gc_device_count){.devices = 1};
     return GC_OK;
 }
 

@@ -8,14 +8,14 @@
 #endif
 
 #include "kernels/ciphers/tables.h"
-#include "kernels/cpu/batches.h"
+#include "kernels/cpu/bundles.h"
 
 #include GC_CIPHER_SOURCE
 
 enum {
     BLOCK_SIZE = 4 * GC_BLOCK_WORDS,
-    WORDS = GC_BLOCK_WORDS * GC_BATCH,
-    BATCH_SIZE = WORDS * sizeof(gc_word)
+    WORDS = GC_BLOCK_WORDS * GC_BUNDLE,
+    BUNDLE_SIZE = WORDS * sizeof(gc_word)
 };
 
 #ifdef GC_LANES
@@ -63,12 +63,12 @@ GC_DEVICE void transform(gc_tables schedule, uint8_t *out, const uint8_t *in, bo
         store_block(out + i * sizeof *words, words + i);
 }
 
-GC_BATCH_FUNCTION encrypt_batch(const void *schedule, uint8_t *out, const uint8_t *in)
+GC_BUNDLE_FUNCTION encrypt_bundle(const void *schedule, uint8_t *out, const uint8_t *in)
 {
     transform(schedule, out, in, false);
 }
 
-GC_BATCH_FUNCTION decrypt_batch(const void *schedule, uint8_t *out, const uint8_t *in)
+GC_BUNDLE_FUNCTION decrypt_bundle(const void *schedule, uint8_t *out, const uint8_t *in)
 {
     transform(schedule, out, in, true);
 }
@@ -76,15 +76,15 @@ GC_BATCH_FUNCTION decrypt_batch(const void *schedule, uint8_t *out, const uint8_
 static void encrypt(const struct gc_schedule *schedule, uint8_t *out, const uint8_t *in,
                     size_t count)
 {
-    uint8_t spare[BATCH_SIZE];
-    gc_run_batches(encrypt_batch, schedule, spare, sizeof spare, out, in, count * BLOCK_SIZE);
+    uint8_t spare[BUNDLE_SIZE];
+    gc_run_bundles(encrypt_bundle, schedule, spare, sizeof spare, out, in, count * BLOCK_SIZE);
 }
 
 static void decrypt(const struct gc_schedule *schedule, uint8_t *out, const uint8_t *in,
                     size_t count)
 {
-    uint8_t spare[BATCH_SIZE];
-    gc_run_batches(decrypt_batch, schedule, spare, sizeof spare, out, in, count * BLOCK_SIZE);
+    uint8_t spare[BUNDLE_SIZE];
+    gc_run_bundles(decrypt_bundle, schedule, spare, sizeof spare, out, in, count * BLOCK_SIZE);
 }
 
 const struct gc_cpu_cipher GC_CPU_CIPHER = {encrypt, decrypt};

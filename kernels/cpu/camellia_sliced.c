@@ -1,6 +1,6 @@
 /* Camellia (RFC 3713) on byte slices: state[i] is byte i of GC_VECTOR_SIZE blocks. */
 #include "kernels/ciphers/tables.h"
-#include "kernels/cpu/batches.h"
+#include "kernels/cpu/bundles.h"
 #include "kernels/cpu/camellia_sbox.h"
 
 #include "kernels/ciphers/camellia.h"
@@ -104,7 +104,7 @@ GC_DEVICE void store(uint8_t *out, const gc_bytes state[16], const gc_u32 *key)
         gc_store_vector(out, i, (gc_vector)x[i]);
 }
 
-GC_BATCH_FUNCTION transform_batch(const void *context, uint8_t *out, const uint8_t *in)
+GC_BUNDLE_FUNCTION transform_bundle(const void *context, uint8_t *out, const uint8_t *in)
 {
     const struct spread_keys *keys = context;
     const gc_u32 *key = keys->bytes;
@@ -144,7 +144,7 @@ static void transform(const struct gc_schedule *schedule, uint8_t *out, const ui
     for (int i = 0; i < 4 * CAMELLIA_ROUNDS; i++)
         keys.bytes[i] = bytes[i] * 0x01010101u;
     keys.rounds = schedule->keys[CAMELLIA_ROUNDS];
-    gc_run_batches(transform_batch, &keys, spare, sizeof spare, out, in, 16 * count);
+    gc_run_bundles(transform_bundle, &keys, spare, sizeof spare, out, in, 16 * count);
     gc_wipe(&keys, sizeof keys);
 }
 

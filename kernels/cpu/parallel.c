@@ -6,56 +6,56 @@
 #include "kernels/modes/block.h"
 #include "pinned/secret.h"
 
-enum { BATCH = 8192 / sizeof(gc_block) }; /* stays in the first-level cache between passes */
+enum { BUNDLE = 8192 / sizeof(gc_block) }; /* stays in the first-level cache between passes */
 
 /* Between carries, counters differ only in their last byte, and vector additions make them. */
-static void feed_counters(gc_block *restrict batch, gc_block iv, size_t first, size_t count)
+static void feed_counters(gc_block *restrict bundle, gc_block iv, size_t first, size_t count)
 {
     for (size_t i = 0; i < count;) {
         gc_block start = gc_mode_feed(GC_KERNEL_COUNTER, iv, NULL, first + i);
         for (size_t end = gc_min(count, i + 256 - (start.piece[GC_BLOCK_PIECES - 1] >> 56));
              i < end; i++) {
             for (int p = 0; p < GC_BLOCK_PIECES; p++)
-                batch[i].piece[p] = start.piece[p];
+                bundle[i].piece[p] = start.piece[p];
             start.piece[GC_BLOCK_PIECES - 1] += (gc_u64)1 << 56;
         }
     }
 }
 
 /* Only the first block can need the IV, so with it apart the compiler can use vectors. */
-GC_DEVICE void finish_batch(gc_block *restrict out, const gc_block *restrict batch,
-                            enum gc_kernel kernel, gc_block iv, const gc_block *restrict in,
-                            size_t first, size_t count)
+GC_DEVICE void finish_bundle(gc_block *restrict out, const gc_block *restrict bundle,
+                             enum gc_kernel kernel, gc_block iv, const gc_block *restrict in,
+                             size_t first, size_t count)
 {
     bool looks_back = kernel == GC_KERNEL_CBC_DECRYPT;
     if (looks_back)
-        out[first] = gc_mode_finish(kernel, batch[0], iv, in, first);
+        out[first] = gc_mode_finish(kernel, bundle[0], iv, in, first);
     for (size_t i = looks_back; i < count; i++) {
-        gc_block block = gc_mode_finish(kernel, batch[i], iv, in + first, i);
+        gc_block block = gc_mode_finish(kernel, bundle[i], iv, in + first, i);
         for (int p = 0; p < GC_BLOCK_PIECES; p++)
             out[first + i].piece[p] = block.piece[p];
     }
 }
 
 GC_DEVICE void run_blocks(enum gc_kernel kernel, const struct gc_job *job,
-                          gc_blocks_function *cipher, gc_block *batch)
+                          gc_blocks_function *cipher, gc_block *bundle)
 {
     const struct gc_schedule *schedule = gc_key_schedule(job->key);
     const gc_block *in = (const gc_block *)job->in;
     gc_block *out = (gc_block *)job->out, iv = gc_block_iv(gc_job_launch(job));
     size_t total = job->in_size / sizeof *in;
 
-    for (size_t first = 0; in && first < total; first += BATCH) {
-        size_t count = gc_min(total - first, BATCH);
+    for (size_t first = 0; in && first < total; first += BUNDLE) {
+        size_t count = gc_min(total - first, BUNDLE);
         if (kernel == GC_KERNEL_COUNTER)
-            feed_counters(batch, iv, first, count);
+            feed_counters(bundle, iv, first, count);
         else
             for (size_t i = 0; i < count; i++)
-                batch[i] = gc_mode_feed(kernel, iv, in, first + i);
+                bundle[i] = gc_mode_feed(kernel, iv, in, first + i);
         for (size_t i = 0; i < count; i += 64 / sizeof *in)
             __builtin_prefetch(in + first + i);
-        cipher(schedule, (uint8_t *)batch, (const uint8_t *)batch, count);
-        finish_batch(out, batch, kernel, iv, in, first, count);
+        cipher(schedule, (uint8_t *)bundle, (const uint8_t *)bundle, count);
+        finish_bundle(out, bundle, kernel, iv, in, first, count);
     }
 }
 
@@ -64,17 +64,17 @@ static void run_whole(const struct gc_job *job, const struct gc_cpu_cipher *func
     enum gc_kernel kernel = job->key->kernel;
     gc_blocks_function *cipher =
         gc_mode_is_inverse(kernel) ? functions->decrypt : functions->encrypt;
-    _Alignas(64) gc_block batch[BATCH];
+    _Alignas(64) gc_block bundle[BUNDLE];
 
     if (kernel == GC_KERNEL_COUNTER) /* a constant kernel gives each mode a loop of its own */
-        run_blocks(GC_KERNEL_COUNTER, job, cipher, batch);
+        run_blocks(GC_KERNEL_COUNTER, job, cipher, bundle);
     else if (kernel == GC_KERNEL_CBC_DECRYPT)
-        run_blocks(GC_KERNEL_CBC_DECRYPT, job, cipher, batch);
+        run_blocks(GC_KERNEL_CBC_DECRYPT, job, cipher, bundle);
     else if (kernel == GC_KERNEL_CFB_DECRYPT)
-        run_blocks(GC_KERNEL_CFB_DECRYPT, job, cipher, batch);
+        run_blocks(GC_KERNEL_CFB_DECRYPT, job, cipher, bundle);
     else
-        cipher(gc_key_schedule(job->key), job->out, job->in, job->in_size / sizeof *batch);
-    gc_wipe(batch, gc_min(job->in_size, sizeof batch));
+        cipher(gc_key_schedule(job->key), job->out, job->in, job->in_size / sizeof *bundle);
+    gc_wipe(bundle, gc_min(job->in_size, sizeof bundle));
 }
 
 gc_parallel_function GC_NAME;

@@ -3,7 +3,7 @@
  * sums and turns, and are cut into byte slices for the function g.
  */
 #include "kernels/ciphers/tables.h"
-#include "kernels/cpu/batches.h"
+#include "kernels/cpu/bundles.h"
 
 #include "kernels/ciphers/twofish.h"
 #include "kernels/cpu/twofish_sbox.h"
@@ -73,8 +73,8 @@ GC_DEVICE void feistel_round(gc_vector state[GROUPS][4], gc_keys key, const stru
     }
 }
 
-GC_DEVICE void transform_batch(const struct context *context, uint8_t *out, const uint8_t *in,
-                               bool inverse)
+GC_DEVICE void transform_bundle(const struct context *context, uint8_t *out, const uint8_t *in,
+                                bool inverse)
 {
     gc_keys keys = context->keys, first = keys + (inverse ? 4 : 0), last = keys + (inverse ? 0 : 4);
     gc_vector state[GROUPS][4];
@@ -100,17 +100,17 @@ GC_DEVICE void transform_batch(const struct context *context, uint8_t *out, cons
     }
 }
 
-GC_BATCH_FUNCTION encrypt_batch(const void *context, uint8_t *out, const uint8_t *in)
+GC_BUNDLE_FUNCTION encrypt_bundle(const void *context, uint8_t *out, const uint8_t *in)
 {
-    transform_batch(context, out, in, false);
+    transform_bundle(context, out, in, false);
 }
 
-GC_BATCH_FUNCTION decrypt_batch(const void *context, uint8_t *out, const uint8_t *in)
+GC_BUNDLE_FUNCTION decrypt_bundle(const void *context, uint8_t *out, const uint8_t *in)
 {
-    transform_batch(context, out, in, true);
+    transform_bundle(context, out, in, true);
 }
 
-static void run(gc_batch_function *batch, const struct gc_schedule *schedule, uint8_t *out,
+static void run(gc_bundle_function *bundle, const struct gc_schedule *schedule, uint8_t *out,
                 const uint8_t *in, size_t count)
 {
     struct context context;
@@ -118,20 +118,20 @@ static void run(gc_batch_function *batch, const struct gc_schedule *schedule, ui
 
     make_sboxes(&context.boxes, schedule);
     context.keys = schedule->keys;
-    gc_run_batches(batch, &context, spare, sizeof spare, out, in, 16 * count);
+    gc_run_bundles(bundle, &context, spare, sizeof spare, out, in, 16 * count);
     gc_wipe(&context, sizeof context);
 }
 
 static void encrypt(const struct gc_schedule *schedule, uint8_t *out, const uint8_t *in,
                     size_t count)
 {
-    run(encrypt_batch, schedule, out, in, count);
+    run(encrypt_bundle, schedule, out, in, count);
 }
 
 static void decrypt(const struct gc_schedule *schedule, uint8_t *out, const uint8_t *in,
                     size_t count)
 {
-    run(decrypt_batch, schedule, out, in, count);
+    run(decrypt_bundle, schedule, out, in, count);
 }
 
 const struct gc_cpu_cipher GC_CPU_CIPHER = {encrypt, decrypt};

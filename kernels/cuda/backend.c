@@ -12,32 +12,32 @@ static gc_cuda_module *const modules[GC_PRIMITIVE_COUNT][2] = {
 #undef GC_CIPHER
 };
 
-static void close_stream(struct gc_gpu *gpu, void *handle)
+static void close_queue(struct gc_gpu *gpu, void *handle)
 {
-    struct gc_cuda_stream *stream = handle;
-    if (stream->done)
-        (void)GC_CUDA_TRY(gpu, cudaEventDestroy(stream->done));
-    if (stream->queue)
-        (void)GC_CUDA_TRY(gpu, cudaStreamDestroy(stream->queue));
-    free(stream);
+    struct gc_cuda_queue *queue = handle;
+    if (queue->done)
+        (void)GC_CUDA_TRY(gpu, cudaEventDestroy(queue->done));
+    if (queue->stream)
+        (void)GC_CUDA_TRY(gpu, cudaStreamDestroy(queue->stream));
+    free(queue);
 }
 
-static gc_status open_stream(struct gc_gpu *gpu, void **handle)
+static gc_status open_queue(struct gc_gpu *gpu, void **handle)
 {
-    struct gc_cuda_stream *stream = calloc(1, sizeof *stream);
-    if (!stream)
+    struct gc_cuda_queue *queue = calloc(1, sizeof *queue);
+    if (!queue)
         return gc_fail_memory();
     gc_status status = GC_CUDA_CALL(
-        gpu, cudaStreamCreateWithFlags(&stream->queue, cudaStreamNonBlocking), "make a stream");
+        gpu, cudaStreamCreateWithFlags(&queue->stream, cudaStreamNonBlocking), "make a stream");
     if (status == GC_OK)
         status = GC_CUDA_CALL(
             gpu,
-            cudaEventCreateWithFlags(&stream->done, cudaEventBlockingSync | cudaEventDisableTiming),
+            cudaEventCreateWithFlags(&queue->done, cudaEventBlockingSync | cudaEventDisableTiming),
             "make an event");
     if (status == GC_OK)
-        *handle = stream;
+        *handle = queue;
     else
-        close_stream(gpu, stream);
+        close_queue(gpu, queue);
     return status;
 }
 
@@ -51,31 +51,31 @@ static void release(struct gc_gpu *gpu, void *memory)
     (void)GC_CUDA_TRY(gpu, cudaFree(memory));
 }
 
-static cudaStream_t queue_of(void *stream)
+static cudaStream_t stream_of(void *queue)
 {
-    return ((struct gc_cuda_stream *)stream)->queue;
+    return ((struct gc_cuda_queue *)queue)->stream;
 }
 
-static gc_status upload(struct gc_gpu *gpu, void *stream, void *to, const void *from, size_t size)
+static gc_status upload(struct gc_gpu *gpu, void *queue, void *to, const void *from, size_t size)
 {
     return GC_CUDA_CALL(gpu,
-                        cudaMemcpyAsync(to, from, size, cudaMemcpyHostToDevice, queue_of(stream)),
+                        cudaMemcpyAsync(to, from, size, cudaMemcpyHostToDevice, stream_of(queue)),
                         "copy to the device");
 }
 
-static gc_status download(struct gc_gpu *gpu, void *stream, void *to, void *from, size_t size)
+static gc_status download(struct gc_gpu *gpu, void *queue, void *to, void *from, size_t size)
 {
     return GC_CUDA_CALL(gpu,
-                        cudaMemcpyAsync(to, from, size, cudaMemcpyDeviceToHost, queue_of(stream)),
+                        cudaMemcpyAsync(to, from, size, cudaMemcpyDeviceToHost, stream_of(queue)),
                         "copy from the device");
 }
 
-static gc_status zero(struct gc_gpu *gpu, void *stream, void *memory, size_t size)
+static gc_status zero(struct gc_gpu *gpu, void *queue, void *memory, size_t size)
 {
-    return GC_CUDA_CALL(gpu, cudaMemsetAsync(memory, 0, size, queue_of(stream)), "wipe memory");
+    return GC_CUDA_CALL(gpu, cudaMemsetAsync(memory, 0, size, stream_of(queue)), "wipe memory");
 }
 
-static gc_status launch(struct gc_gpu *gpu, void *stream, const struct gc_gpu_call *call)
+static gc_status launch(struct gc_gpu *gpu, void *queue, const struct gc_gpu_call *call)
 {
     const struct gc_primitive *primitive = call->primitive;
     unsigned copies = primitive->uses_tables ? gpu->copies : 0;
@@ -99,20 +99,20 @@ static gc_status launch(struct gc_gpu *gpu, void *stream, const struct gc_gpu_ca
     dim3 groups = {gc_gpu_groups(gpu, call, threads.x), 1, 1};
     return GC_CUDA_CALL(gpu,
                         cudaLaunchKernel(kernel, groups, threads, arguments, GC_TABLES_SIZE(copies),
-                                         queue_of(stream)),
+                                         stream_of(queue)),
                         "launch a kernel");
 }
 
 static gc_status wait(struct gc_gpu *gpu, void *handle)
 {
-    struct gc_cuda_stream *stream = handle;
-    if (GC_CUDA_TRY(gpu, cudaEventRecord(stream->done, stream->queue)) == cudaSuccess)
-        return GC_CUDA_CALL(gpu, cudaEventSynchronize(stream->done), "finish its work");
-    return GC_CUDA_CALL(gpu, cudaStreamSynchronize(stream->queue), "finish its work");
+    struct gc_cuda_queue *queue = handle;
+    if (GC_CUDA_TRY(gpu, cudaEventRecord(queue->done, queue->stream)) == cudaSuccess)
+        return GC_CUDA_CALL(gpu, cudaEventSynchronize(queue->done), "finish its work");
+    return GC_CUDA_CALL(gpu, cudaStreamSynchronize(queue->stream), "finish its work");
 }
 
 static const struct gc_driver driver = {
-    open_stream, close_stream, allocate, release, upload, download, zero, launch, wait,
+    open_queue, close_queue, allocate, release, upload, download, zero, launch, wait,
 };
 
 /* Registering our own huge pages takes half the time of cudaMallocHost(). */
@@ -134,7 +134,7 @@ static void unpin(void *gpu, void *pages, size_t size, void *handle)
     gc_pages_free(pages, size);
 }
 
-static gc_status cuda_count(struct gc_census *census)
+static gc_status cuda_count(struct gc_device_count *available)
 {
     int count = 0, version = 0;
     cudaError_t error = cudaGetDeviceCount(&count);
@@ -143,7 +143,7 @@ static gc_status cuda_count(struct gc_census *census)
     if (error != cudaSuccess || count == 0)
         return gc_fail(GC_ERR_UNAVAILABLE, "%s",
                        cudaGetErrorString(error != cudaSuccess ? error : cudaErrorNoDevice));
-    census->devices = census->gpus = (unsigned)count;
+    available->devices = available->gpus = (unsigned)count;
     return gc_cuda_load();
 }
 

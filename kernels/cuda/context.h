@@ -15,9 +15,9 @@ struct gc_cuda {
     _Atomic bool configured[GC_PRIMITIVE_COUNT][GC_KERNEL_COUNT];
 };
 
-/* What the driver's table calls a stream. */
-struct gc_cuda_stream {
-    cudaStream_t queue;
+/* What the driver's table calls a queue. */
+struct gc_cuda_queue {
+    cudaStream_t stream;
     cudaEvent_t done; /* waiting on it sleeps, where waiting on the stream would spin */
 };
 

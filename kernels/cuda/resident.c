@@ -35,21 +35,21 @@ gc_status gc_cuda_check_stream(struct gc_device *device, void *stream)
     return status;
 }
 
-static gc_status launch(struct gc_gpu *gpu, cudaStream_t queue, const struct gc_job *job)
+static gc_status launch(struct gc_gpu *gpu, cudaStream_t stream, const struct gc_job *job)
 {
     struct gc_gpu_call call;
     gc_status status = gc_gpu_prepare(gpu, &call, job);
     call.in = (void *)job->in;
     call.out = job->out;
     if (status == GC_OK)
-        status = gpu->driver->launch(gpu, &(struct gc_cuda_stream){.queue = queue}, &call);
+        status = gpu->driver->launch(gpu, &(struct gc_cuda_queue){.stream = stream}, &call);
     return status;
 }
 
-static gc_status copy(struct gc_gpu *gpu, cudaStream_t queue, void *to, const void *from,
+static gc_status copy(struct gc_gpu *gpu, cudaStream_t stream, void *to, const void *from,
                       size_t size)
 {
-    return GC_CUDA_CALL(gpu, cudaMemcpyAsync(to, from, size, cudaMemcpyDeviceToDevice, queue),
+    return GC_CUDA_CALL(gpu, cudaMemcpyAsync(to, from, size, cudaMemcpyDeviceToDevice, stream),
                         "copy within the device");
 }
 
@@ -57,7 +57,7 @@ static gc_status copy(struct gc_gpu *gpu, cudaStream_t queue, void *to, const vo
  * Kernels touch whole blocks, so the bytes from `at` on go through scratch memory. The host cannot
  * read the block that feeds back into them, so that goes along, and its own result is dropped.
  */
-static gc_status launch_tail(struct gc_gpu *gpu, cudaStream_t queue, const struct gc_job *job,
+static gc_status launch_tail(struct gc_gpu *gpu, cudaStream_t stream, const struct gc_job *job,
                              size_t at)
 {
     const struct gc_framing *framing = gc_key_framing(job->key);
@@ -65,7 +65,7 @@ static gc_status launch_tail(struct gc_gpu *gpu, cudaStream_t queue, const struc
     void *scratch = NULL;
 
     gc_status status =
-        GC_CUDA_CALL(gpu, cudaMallocAsync(&scratch, 2 * TAIL_ROOM, queue), "allocate memory");
+        GC_CUDA_CALL(gpu, cudaMallocAsync(&scratch, 2 * TAIL_ROOM, stream), "allocate memory");
     if (status != GC_OK)
         return status;
     struct gc_job tail = *job;
@@ -74,14 +74,14 @@ static gc_status launch_tail(struct gc_gpu *gpu, cudaStream_t queue, const struc
     tail.in_size = lead + size;
     tail.out = (uint8_t *)scratch + TAIL_ROOM;
 
-    status = copy(gpu, queue, scratch, job->in + at - lead, tail.in_size);
+    status = copy(gpu, stream, scratch, job->in + at - lead, tail.in_size);
     if (status == GC_OK)
-        status = launch(gpu, queue, &tail);
+        status = launch(gpu, stream, &tail);
     if (status == GC_OK)
-        status = copy(gpu, queue, job->out + at, tail.out + lead, size);
+        status = copy(gpu, stream, job->out + at, tail.out + lead, size);
 
-    cudaError_t wiped = GC_CUDA_TRY(gpu, cudaMemsetAsync(scratch, 0, 2 * TAIL_ROOM, queue));
-    cudaError_t freed = GC_CUDA_TRY(gpu, cudaFreeAsync(scratch, queue));
+    cudaError_t wiped = GC_CUDA_TRY(gpu, cudaMemsetAsync(scratch, 0, 2 * TAIL_ROOM, stream));
+    cudaError_t freed = GC_CUDA_TRY(gpu, cudaFreeAsync(scratch, stream));
     return status == GC_OK ? gc_cuda_check(wiped != cudaSuccess ? wiped : freed, "free memory")
                            : status;
 }
@@ -106,7 +106,7 @@ gc_status gc_cuda_enqueue(struct gc_device *device, const struct gc_job *job, vo
     struct gc_job whole = *job;
     void *wiper;
 
-    gc_status status = gc_gpu_wiping_stream(gpu, job->key, &wiper);
+    gc_status status = gc_gpu_wiping_queue(gpu, job->key, &wiper);
     if (status != GC_OK)
         return status;
     whole.in_size = gc_round_down(job->in_size, gc_key_framing(job->key)->in_unit);
@@ -115,6 +115,6 @@ gc_status gc_cuda_enqueue(struct gc_device *device, const struct gc_job *job, vo
     if (status == GC_OK && whole.in_size < job->in_size)
         status = launch_tail(gpu, stream, job, whole.in_size);
 
-    cudaError_t error = GC_CUDA_TRY(gpu, follow(((struct gc_cuda_stream *)wiper)->queue, stream));
+    cudaError_t error = GC_CUDA_TRY(gpu, follow(((struct gc_cuda_queue *)wiper)->stream, stream));
     return status == GC_OK ? gc_cuda_check(error, "finish its work") : status;
 }

@@ -4,6 +4,8 @@
 
 #include "kernels/base/clock.h"
 #include "kernels/base/numbers.h"
+#include "kernels/base/workers.h"
+#include "kernels/engine/backends.h"
 #include "kernels/engine/balance.h"
 #include "kernels/engine/selftest.h"
 #include "kernels/engine/trial.h"
@@ -68,8 +70,8 @@ static void *wake(void *context)
 
     for (size_t i = 0; gc_gpu_backends[i] && !chooser->gpu; i++) {
         const struct gc_backend *backend = gc_gpu_backends[i];
-        struct gc_census census;
-        if (backend->count(&census) != GC_OK || chooser->config.device >= census.gpus ||
+        struct gc_device_count available;
+        if (backend->count(&available) != GC_OK || chooser->config.device >= available.gpus ||
             backend->open(&chooser->gpu, &chooser->config) != GC_OK ||
             gc_selftest(&chooser->tests, chooser->gpu, chooser->cpu, chooser->cipher,
                         chooser->direction) != GC_OK)
@@ -119,7 +121,7 @@ static enum gc_side choose(struct gc_auto *chooser, const struct gc_job *job, si
 
     enum gc_side side =
         chooser->state == READY ? gc_balance_choose(&chooser->balance) : GC_SIDE_CPU;
-    *cpu_share = chooser->state == RETIRED ? job->in_size : gc_balance_stint(&chooser->balance);
+    *cpu_share = chooser->state == RETIRED ? job->in_size : gc_balance_cpu_share(&chooser->balance);
     pthread_mutex_unlock(&chooser->lock);
     return side;
 }

@@ -7,7 +7,7 @@ static const double wake_time = 0.2, leave_time = 0.15;
 
 static const double least_evidence = 0.01;
 static const double long_pause = 1;
-static const double stint_time = 0.004;
+static const double cpu_share_time = 0.004;
 static const double slower_side_share = 1.0 / 32;
 
 /* Into pinned memory and out of it, each three times as slow as a copy to the cache. */
@@ -57,10 +57,10 @@ bool gc_balance_gpu_pays(const struct gc_balance *balance, double now)
     return gain > 0.25 && (remaining - wake_time) * gain > leave_time;
 }
 
-uint64_t gc_balance_stint(const struct gc_balance *balance)
+uint64_t gc_balance_cpu_share(const struct gc_balance *balance)
 {
     double cost = balance->cost[GC_SIDE_CPU];
-    return cost > 0 ? (uint64_t)(stint_time / cost) : 0;
+    return cost > 0 ? (uint64_t)(cpu_share_time / cost) : 0;
 }
 
 enum gc_side gc_balance_choose(struct gc_balance *balance)

@@ -29,7 +29,7 @@ void gc_balance_record(struct gc_balance *balance, enum gc_side side, uint64_t s
 bool gc_balance_gpu_pays(const struct gc_balance *balance, double now);
 
 /* How many bytes a thread should give the CPU at once, so that it soon comes back to choose. */
-uint64_t gc_balance_stint(const struct gc_balance *balance);
+uint64_t gc_balance_cpu_share(const struct gc_balance *balance);
 
 /* For when the GPU is ready. */
 enum gc_side gc_balance_choose(struct gc_balance *balance);

@@ -34,11 +34,11 @@ static gc_status open_named(struct gc_engine *engine, const struct gc_engine_con
     if (!backend)
         return gc_fail(GC_ERR_ARGUMENT, "unknown back end; `gpucrypt devices` lists them");
 
-    struct gc_census census;
-    gc_status status = backend->count(&census);
-    if (status == GC_OK && config->device >= census.devices)
+    struct gc_device_count available;
+    gc_status status = backend->count(&available);
+    if (status == GC_OK && config->device >= available.devices)
         status = gc_fail(GC_ERR_UNAVAILABLE, "there is no device %u; the last is %u",
-                         config->device, census.devices - 1);
+                         config->device, available.devices - 1);
     if (status == GC_OK && backend != &gc_cpu_backend)
         status = backend->open(&engine->device, config);
     if (status != GC_OK)

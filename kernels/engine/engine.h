@@ -6,24 +6,9 @@
 #define GC_ENGINE_H
 
 #include "kernels/base/workers.h"
-#include "kernels/job/job.h"
-#include "pinned/pool.h"
+#include "kernels/engine/backends.h"
 
 enum { GC_MAX_THREADS = 1024 };
-
-/* "auto", "cpu", those of the GPUs, and NULL. */
-extern const char *const gc_backend_names[];
-
-/* Zeroed, it asks for the defaults. */
-struct gc_engine_config {
-    const char *backend; /* one of those; NULL or "auto" for whatever is fastest */
-    unsigned device;     /* among the back end's, as gc_engine_survey() numbers them */
-    unsigned threads;    /* 0: one for each core that the process may use */
-
-    /* These let tests and benchmarks reach the paths of lesser hardware. */
-    size_t local_memory; /* the most that a GPU kernel may use */
-    const char *simd;    /* the CPU's level, from gc_simd_name() */
-};
 
 struct gc_engine;
 
@@ -77,7 +62,7 @@ struct gc_device_report {
 };
 
 /* Starts and tests each device of each back end in turn, and reports it. */
-void gc_engine_survey(void (*report)(void *context, const struct gc_device_report *device),
-                      void *context);
+void gc_engine_list_devices(void (*report)(void *context, const struct gc_device_report *device),
+                            void *context);
 
 #endif

@@ -2,6 +2,8 @@
 #ifndef GC_SELFTEST_H
 #define GC_SELFTEST_H
 
+#include <pthread.h>
+
 #include "kernels/job/backend.h"
 
 /* What one device has passed so far. It starts as {PTHREAD_MUTEX_INITIALIZER}. */

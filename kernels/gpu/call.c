@@ -3,46 +3,46 @@
 #include <string.h>
 
 #include "kernels/base/numbers.h"
-#include "kernels/gpu/lane.h"
+#include "kernels/gpu/slot.h"
 #include "pinned/secret.h"
 
 enum {
-    LEAST_BATCHES = 4,   /* for each thread, or filling the tables would be most of the work */
+    LEAST_BUNDLES = 4,   /* for each thread, or filling the tables would be most of the work */
     GROUPS_PER_UNIT = 24 /* many a number of resident groups divides it */
 };
 
 struct key_copy {
     struct gc_key_copy copy;
     void *schedule;
-    struct gc_lane *wiper; /* NULL if any lane will do */
+    struct gc_slot *wiper; /* NULL if any slot will do */
 };
 
 static void destroy_copy(struct gc_key_copy *copy)
 {
     struct gc_gpu *gpu = copy->owner;
-    struct gc_lane *lane = ((struct key_copy *)copy)->wiper;
-    if (!lane && gc_lane_take(gpu, &lane, 0) != GC_OK)
-        lane = NULL;
-    gc_lane_wipe(gpu, lane, ((struct key_copy *)copy)->schedule, sizeof(struct gc_schedule));
-    gc_lane_give_back(gpu, lane);
+    struct gc_slot *slot = ((struct key_copy *)copy)->wiper;
+    if (!slot && gc_slot_take(gpu, &slot, 0) != GC_OK)
+        slot = NULL;
+    gc_slot_wipe(gpu, slot, ((struct key_copy *)copy)->schedule, sizeof(struct gc_schedule));
+    gc_slot_give_back(gpu, slot);
     free(copy);
 }
 
 /* Goes through our pinned memory: from any other, the driver would make a copy of its own. */
 static gc_status upload(struct gc_gpu *gpu, void *to, const struct gc_schedule *schedule)
 {
-    struct gc_lane *lane = NULL;
-    gc_status status = gc_lane_take(gpu, &lane, 0);
+    struct gc_slot *slot = NULL;
+    gc_status status = gc_slot_take(gpu, &slot, 0);
     if (status == GC_OK)
-        status = gc_lane_stage(gpu, lane, sizeof *schedule);
+        status = gc_slot_reserve_bounce(gpu, slot, sizeof *schedule);
     if (status == GC_OK) {
-        memcpy(lane->staging, schedule, sizeof *schedule);
-        status = gpu->driver->upload(gpu, lane->stream, to, lane->staging, sizeof *schedule);
+        memcpy(slot->bounce, schedule, sizeof *schedule);
+        status = gpu->driver->upload(gpu, slot->queue, to, slot->bounce, sizeof *schedule);
         if (status == GC_OK)
-            status = gpu->driver->wait(gpu, lane->stream);
-        gc_wipe(lane->staging, sizeof *schedule);
+            status = gpu->driver->wait(gpu, slot->queue);
+        gc_wipe(slot->bounce, sizeof *schedule);
     }
-    gc_lane_give_back(gpu, lane);
+    gc_slot_give_back(gpu, slot);
     return status;
 }
 
@@ -88,7 +88,7 @@ gc_status gc_gpu_prepare(struct gc_gpu *gpu, struct gc_gpu_call *call, const str
     return status;
 }
 
-gc_status gc_gpu_wiping_stream(struct gc_gpu *gpu, struct gc_key *key, void **stream)
+gc_status gc_gpu_wiping_queue(struct gc_gpu *gpu, struct gc_key *key, void **queue)
 {
     struct key_copy *copy;
 
@@ -96,9 +96,9 @@ gc_status gc_gpu_wiping_stream(struct gc_gpu *gpu, struct gc_key *key, void **st
     pthread_mutex_lock(&key->lock);
     gc_status status = find_copy(gpu, key, &copy);
     if (status == GC_OK && !copy->wiper)
-        status = gc_lane_take(gpu, &copy->wiper, 0);
+        status = gc_slot_take(gpu, &copy->wiper, 0);
     if (status == GC_OK)
-        *stream = copy->wiper->stream;
+        *queue = copy->wiper->queue;
     pthread_mutex_unlock(&key->lock);
     return status;
 }
@@ -121,7 +121,7 @@ unsigned gc_gpu_groups(const struct gc_gpu *gpu, const struct gc_gpu_call *call,
     bool sealed = call->kernel == GC_KERNEL_SEAL || call->kernel == GC_KERNEL_OPEN;
     bool alone = primitive->uses_tables && gpu->copies == GC_WIDE_COPIES; /* fills its unit */
     size_t share = sealed ? GC_SEALED_CHUNK_SIZE
-                          : LEAST_BATCHES * threads * primitive->batch * primitive->block_size;
+                          : LEAST_BUNDLES * threads * primitive->bundle * primitive->block_size;
 
     return gc_min(gc_max(gc_units(call->launch.size, share), 1),
                   gpu->compute_units * (alone ? 1 : GROUPS_PER_UNIT));

@@ -17,21 +17,21 @@ struct gc_gpu_call {
     struct gc_launch launch;
 };
 
-/* Calls that take a stream only queue their work, which runs in order. All are thread-safe. */
+/* Calls that take a queue only queue their work, which runs in order. All are thread-safe. */
 struct gc_driver {
-    gc_status (*open_stream)(struct gc_gpu *gpu, void **stream);
-    void (*close_stream)(struct gc_gpu *gpu, void *stream);
+    gc_status (*open_queue)(struct gc_gpu *gpu, void **queue);
+    void (*close_queue)(struct gc_gpu *gpu, void *queue);
     gc_status (*allocate)(struct gc_gpu *gpu, void **memory, size_t size);
     void (*release)(struct gc_gpu *gpu, void *memory);
 
-    gc_status (*upload)(struct gc_gpu *gpu, void *stream, void *to, const void *from, size_t size);
-    gc_status (*download)(struct gc_gpu *gpu, void *stream, void *to, void *from, size_t size);
-    gc_status (*zero)(struct gc_gpu *gpu, void *stream, void *memory, size_t size);
-    gc_status (*launch)(struct gc_gpu *gpu, void *stream, const struct gc_gpu_call *call);
-    gc_status (*wait)(struct gc_gpu *gpu, void *stream);
+    gc_status (*upload)(struct gc_gpu *gpu, void *queue, void *to, const void *from, size_t size);
+    gc_status (*download)(struct gc_gpu *gpu, void *queue, void *to, void *from, size_t size);
+    gc_status (*zero)(struct gc_gpu *gpu, void *queue, void *memory, size_t size);
+    gc_status (*launch)(struct gc_gpu *gpu, void *queue, const struct gc_gpu_call *call);
+    gc_status (*wait)(struct gc_gpu *gpu, void *queue);
 };
 
-/* The first member of a back end's own struct, which fills in all but the lanes. */
+/* The first member of a back end's own struct, which fills in all but the slots. */
 struct gc_gpu {
     struct gc_device device;
     const struct gc_driver *driver;
@@ -40,7 +40,7 @@ struct gc_gpu {
     unsigned copies; /* of the tables */
 
     pthread_mutex_t lock;
-    struct gc_lane *idle_lanes;
+    struct gc_slot *idle_slots;
 };
 
 /* Finishes a device that the back end has filled in, and undoes that. A zeroed one may stop. */
@@ -62,7 +62,7 @@ unsigned gc_gpu_groups(const struct gc_gpu *gpu, const struct gc_gpu_call *call,
 GC_CHECKED gc_status gc_gpu_prepare(struct gc_gpu *gpu, struct gc_gpu_call *call,
                                     const struct gc_job *job);
 
-/* The stream on which the device's copy of the key will be wiped, after all queued there. */
-GC_CHECKED gc_status gc_gpu_wiping_stream(struct gc_gpu *gpu, struct gc_key *key, void **stream);
+/* The queue on which the device's copy of the key will be wiped, after all queued there. */
+GC_CHECKED gc_status gc_gpu_wiping_queue(struct gc_gpu *gpu, struct gc_key *key, void **queue);
 
 #endif

@@ -2,7 +2,19 @@
 #ifndef GC_BACKEND_H
 #define GC_BACKEND_H
 
-#include "kernels/engine/engine.h"
+#include "kernels/job/job.h"
+#include "pinned/pool.h"
+
+/* How an engine and its devices are opened. Zeroed, it asks for the defaults. */
+struct gc_engine_config {
+    const char *backend; /* from gc_backend_names; NULL or "auto" for whatever is fastest */
+    unsigned device;     /* among the back end's, as gc_engine_list_devices() numbers them */
+    unsigned threads;    /* 0: one for each core that the process may use */
+
+    /* These let tests and benchmarks reach the paths of lesser hardware. */
+    size_t local_memory; /* the most that a GPU kernel may use */
+    const char *simd;    /* the CPU's level, from gc_simd_name() */
+};
 
 /* The first member of a back end's own struct. */
 struct gc_device {
@@ -13,7 +25,7 @@ struct gc_device {
 };
 
 /* A back end numbers its GPUs first, and then any devices that only borrow the CPU's cores. */
-struct gc_census {
+struct gc_device_count {
     unsigned devices;
     unsigned gpus;
 };
@@ -22,7 +34,7 @@ struct gc_backend {
     const char *name;
 
     /* Loads the driver. Fails, saying why, if there is no device at all. */
-    gc_status (*count)(struct gc_census *census);
+    gc_status (*count)(struct gc_device_count *available);
     gc_status (*open)(struct gc_device **device, const struct gc_engine_config *config);
     void (*close)(struct gc_device *device);
 
@@ -46,8 +58,5 @@ struct gc_backend {
 };
 
 extern const struct gc_backend gc_cpu_backend, gc_cuda_backend, gc_opencl_backend;
-
-/* Those other than the CPU, in the order that "auto" tries them, and then NULL. */
-extern const struct gc_backend *const gc_gpu_backends[];
 
 #endif

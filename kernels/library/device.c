@@ -14,14 +14,14 @@ static gc_status find_engine(struct gc_engine **found, gpucrypt_engine *engine,
     gc_status status = GC_OK;
 
     if (!engine->cuda) {
-        struct gc_census census;
-        status = gc_cuda_backend.count(&census);
+        struct gc_device_count available;
+        status = gc_cuda_backend.count(&available);
         if (status != GC_OK)
             return status;
-        engine->cuda = calloc(census.devices, sizeof(struct gc_engine *));
+        engine->cuda = calloc(available.devices, sizeof(struct gc_engine *));
         if (!engine->cuda)
             return gc_fail_memory();
-        engine->cuda_count = census.devices;
+        engine->cuda_count = available.devices;
     }
     status = gc_cuda_backend.locate(&config.device, job);
     if (status == GC_OK && !engine->cuda[config.device])

@@ -16,17 +16,17 @@ GC_DEVICE void fill_tables(GC_LOCAL gc_u32 *memory, GC_CONSTANT struct gc_schedu
 #endif
 }
 
-/* A batch's blocks lie GC_THREADS apart. One that runs past the end repeats its first. */
+/* A bundle's blocks lie GC_THREADS apart. One that runs past the end repeats its first. */
 GC_DEVICE gc_u64 block_index(gc_u64 first, int b, gc_u64 count)
 {
     return first + b * GC_THREADS < count ? first + b * GC_THREADS : first;
 }
 
-GC_DEVICE void feed_batch(gc_word *words, enum gc_kernel mode, gc_block iv,
-                          GC_GLOBAL const gc_block *in, gc_u64 first, gc_u64 count)
+GC_DEVICE void feed_bundle(gc_word *words, enum gc_kernel mode, gc_block iv,
+                           GC_GLOBAL const gc_block *in, gc_u64 first, gc_u64 count)
 {
     GC_UNROLL
-    for (int b = 0; b < GC_BATCH; b++) {
+    for (int b = 0; b < GC_BUNDLE; b++) {
         gc_block block = gc_mode_feed(mode, iv, in, block_index(first, b, count));
         GC_UNROLL
         for (int w = 0; w < GC_BLOCK_WORDS; w++)
@@ -34,11 +34,11 @@ GC_DEVICE void feed_batch(gc_word *words, enum gc_kernel mode, gc_block iv,
     }
 }
 
-GC_DEVICE void finish_batch(gc_block *blocks, const gc_word *words, enum gc_kernel mode,
-                            gc_block iv, GC_GLOBAL const gc_block *in, gc_u64 first, gc_u64 count)
+GC_DEVICE void finish_bundle(gc_block *blocks, const gc_word *words, enum gc_kernel mode,
+                             gc_block iv, GC_GLOBAL const gc_block *in, gc_u64 first, gc_u64 count)
 {
     GC_UNROLL
-    for (int b = 0; b < GC_BATCH; b++, words += GC_BLOCK_WORDS) {
+    for (int b = 0; b < GC_BUNDLE; b++, words += GC_BLOCK_WORDS) {
         GC_UNROLL
         for (int p = 0; p < GC_BLOCK_PIECES; p++)
             blocks[b].piece[p] = words[2 * p] | (gc_u64)words[2 * p + 1] << 32;
@@ -48,20 +48,20 @@ GC_DEVICE void finish_batch(gc_block *blocks, const gc_word *words, enum gc_kern
 
 /*
  * Keys in registers leave room for few warps, too few to hide a trip to memory. So input is fetched
- * into the cache two turns ahead, and the next batch is loaded before this one is stored: `in` may
+ * into the cache two turns ahead, and the next bundle is loaded before this one is stored: `in` may
  * be `out`, so only then can the compiler start that load early.
  */
-GC_DEVICE void run_batches(enum gc_kernel mode, GC_GLOBAL gc_block *out,
+GC_DEVICE void run_bundles(enum gc_kernel mode, GC_GLOBAL gc_block *out,
                            GC_GLOBAL const gc_block *in, gc_block iv, gc_u64 count, gc_keys keys,
                            gc_tables tables)
 {
-    gc_u64 first = (gc_u64)GC_GROUP * (GC_THREADS * GC_BATCH) + GC_THREAD;
-    gc_u32 stride = GC_GROUPS * (GC_THREADS * GC_BATCH);
-    gc_word words[GC_BATCH * GC_BLOCK_WORDS];
-    gc_block blocks[GC_BATCH];
+    gc_u64 first = (gc_u64)GC_GROUP * (GC_THREADS * GC_BUNDLE) + GC_THREAD;
+    gc_u32 stride = GC_GROUPS * (GC_THREADS * GC_BUNDLE);
+    gc_word words[GC_BUNDLE * GC_BLOCK_WORDS];
+    gc_block blocks[GC_BUNDLE];
 
     if (first < count)
-        feed_batch(words, mode, iv, in, first, count);
+        feed_bundle(words, mode, iv, in, first, count);
     GC_ROLLED
     for (; first < count; first += stride) {
         if (in && first + 2 * stride < count)
@@ -70,11 +70,11 @@ GC_DEVICE void run_batches(enum gc_kernel mode, GC_GLOBAL gc_block *out,
             cipher_decrypt(words, keys, tables);
         else
             cipher_encrypt(words, keys, tables);
-        finish_batch(blocks, words, mode, iv, in, first, count);
+        finish_bundle(blocks, words, mode, iv, in, first, count);
         if (first + stride < count)
-            feed_batch(words, mode, iv, in, first + stride, count);
+            feed_bundle(words, mode, iv, in, first + stride, count);
         GC_UNROLL
-        for (int b = 0; b < GC_BATCH; b++)
+        for (int b = 0; b < GC_BUNDLE; b++)
             out[block_index(first, b, count)] = blocks[b];
     }
 }
@@ -86,7 +86,7 @@ GC_DEVICE void run_blocks(enum gc_kernel mode, GC_GLOBAL void *out, GC_GLOBAL co
     GC_HOLD_KEYS(keys, schedule);
     fill_tables(memory, schedule);
     GC_BARRIER();
-    run_batches(mode, (GC_GLOBAL gc_block *)out, (GC_GLOBAL const gc_block *)in,
+    run_bundles(mode, (GC_GLOBAL gc_block *)out, (GC_GLOBAL const gc_block *)in,
                 gc_block_iv(launch), (launch.size + GC_BLOCK_SIZE - 1) / GC_BLOCK_SIZE, keys,
                 gc_tables_view(memory, GC_THREAD));
     GC_BARRIER();

@@ -23,17 +23,17 @@ static const struct gc_opencl_target *target_of(const struct gc_gpu *gpu)
     return &((const struct opencl *)gpu)->target;
 }
 
-static gc_status open_stream(struct gc_gpu *gpu, void **stream)
+static gc_status open_queue(struct gc_gpu *gpu, void **queue)
 {
     cl_int error;
-    *stream = gc_cl.CreateCommandQueue(target_of(gpu)->context, target_of(gpu)->device, 0, &error);
+    *queue = gc_cl.CreateCommandQueue(target_of(gpu)->context, target_of(gpu)->device, 0, &error);
     return gc_opencl_check(error, "make a queue");
 }
 
-static void close_stream(struct gc_gpu *gpu, void *stream)
+static void close_queue(struct gc_gpu *gpu, void *queue)
 {
     (void)gpu;
-    (void)gc_cl.ReleaseCommandQueue(stream);
+    (void)gc_cl.ReleaseCommandQueue(queue);
 }
 
 static gc_status allocate(struct gc_gpu *gpu, void **memory, size_t size)
@@ -49,28 +49,28 @@ static void release(struct gc_gpu *gpu, void *memory)
     (void)gc_cl.ReleaseMemObject(memory);
 }
 
-static gc_status upload(struct gc_gpu *gpu, void *stream, void *to, const void *from, size_t size)
+static gc_status upload(struct gc_gpu *gpu, void *queue, void *to, const void *from, size_t size)
 {
     (void)gpu;
     return gc_opencl_check(
-        gc_cl.EnqueueWriteBuffer(stream, to, CL_FALSE, 0, size, from, 0, NULL, NULL),
+        gc_cl.EnqueueWriteBuffer(queue, to, CL_FALSE, 0, size, from, 0, NULL, NULL),
         "copy to the device");
 }
 
 /* It ends a slice's work, and without a flush none of that need start before the wait. */
-static gc_status download(struct gc_gpu *gpu, void *stream, void *to, void *from, size_t size)
+static gc_status download(struct gc_gpu *gpu, void *queue, void *to, void *from, size_t size)
 {
     (void)gpu;
-    cl_int error = gc_cl.EnqueueReadBuffer(stream, from, CL_FALSE, 0, size, to, 0, NULL, NULL);
-    return gc_opencl_check(error ? error : gc_cl.Flush(stream), "copy from the device");
+    cl_int error = gc_cl.EnqueueReadBuffer(queue, from, CL_FALSE, 0, size, to, 0, NULL, NULL);
+    return gc_opencl_check(error ? error : gc_cl.Flush(queue), "copy from the device");
 }
 
-static gc_status zero(struct gc_gpu *gpu, void *stream, void *memory, size_t size)
+static gc_status zero(struct gc_gpu *gpu, void *queue, void *memory, size_t size)
 {
     static const cl_uint nothing = 0;
     (void)gpu;
     return gc_opencl_check(
-        gc_cl.EnqueueFillBuffer(stream, memory, &nothing, sizeof nothing, 0, size, 0, NULL, NULL),
+        gc_cl.EnqueueFillBuffer(queue, memory, &nothing, sizeof nothing, 0, size, 0, NULL, NULL),
         "wipe memory");
 }
 
@@ -84,7 +84,7 @@ static unsigned count_groups(const struct opencl *opencl, const struct gc_gpu_ca
     return opencl->is_gpu ? gc_gpu_groups(&opencl->gpu, call, threads) : opencl->gpu.compute_units;
 }
 
-static gc_status enqueue(const struct opencl *opencl, void *stream, const struct gc_gpu_call *call,
+static gc_status enqueue(const struct opencl *opencl, void *queue, const struct gc_gpu_call *call,
                          const struct gc_opencl_program *program)
 {
     cl_kernel kernel = program->kernels[call->kernel];
@@ -96,11 +96,11 @@ static gc_status enqueue(const struct opencl *opencl, void *stream, const struct
     for (cl_uint i = 0; !error && i < GC_COUNT(buffers); i++)
         error = gc_cl.SetKernelArg(kernel, i, sizeof(cl_mem), &buffers[i]);
     if (!error)
-        error = gc_cl.EnqueueNDRangeKernel(stream, kernel, 1, NULL, &all, &threads, 0, NULL, NULL);
+        error = gc_cl.EnqueueNDRangeKernel(queue, kernel, 1, NULL, &all, &threads, 0, NULL, NULL);
     return gc_opencl_check(error, "launch a kernel");
 }
 
-static gc_status launch(struct gc_gpu *gpu, void *stream, const struct gc_gpu_call *call)
+static gc_status launch(struct gc_gpu *gpu, void *queue, const struct gc_gpu_call *call)
 {
     struct opencl *opencl = (struct opencl *)gpu;
     struct gc_opencl_program *program = &opencl->programs[call->primitive->id];
@@ -108,19 +108,19 @@ static gc_status launch(struct gc_gpu *gpu, void *stream, const struct gc_gpu_ca
     pthread_mutex_lock(&opencl->lock);
     gc_status status = gc_opencl_build(program, &opencl->target, call->primitive, call->kernel);
     if (status == GC_OK)
-        status = enqueue(opencl, stream, call, program);
+        status = enqueue(opencl, queue, call, program);
     pthread_mutex_unlock(&opencl->lock);
     return status;
 }
 
-static gc_status wait(struct gc_gpu *gpu, void *stream)
+static gc_status wait(struct gc_gpu *gpu, void *queue)
 {
     (void)gpu;
-    return gc_opencl_check(gc_cl.Finish(stream), "finish its work");
+    return gc_opencl_check(gc_cl.Finish(queue), "finish its work");
 }
 
 static const struct gc_driver driver = {
-    open_stream, close_stream, allocate, release, upload, download, zero, launch, wait,
+    open_queue, close_queue, allocate, release, upload, download, zero, launch, wait,
 };
 
 /* OpenCL has no word for pinned memory, but drivers pin a host buffer that stays mapped. */
@@ -149,7 +149,7 @@ static void unpin(void *context, void *memory, size_t size, void *buffer)
     (void)gc_cl.ReleaseMemObject(buffer);
 }
 
-static gc_status list_devices(cl_device_id devices[MOST_DEVICES], struct gc_census *census)
+static gc_status list_devices(cl_device_id devices[MOST_DEVICES], struct gc_device_count *available)
 {
     static const cl_device_type kinds[] = {CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ACCELERATOR,
                                            CL_DEVICE_TYPE_CPU};
@@ -162,24 +162,25 @@ static gc_status list_devices(cl_device_id devices[MOST_DEVICES], struct gc_cens
     if (gc_cl.GetPlatformIDs(MOST_PLATFORMS, platforms, &count) != CL_SUCCESS || count == 0)
         return gc_fail(GC_ERR_UNAVAILABLE, "no OpenCL driver is installed");
 
-    *census = (struct gc_census){0};
+    *available = (struct gc_device_count){0};
     for (size_t kind = 0; kind < GC_COUNT(kinds); kind++) {
         for (size_t i = 0; i < gc_min(count, MOST_PLATFORMS); i++) {
-            cl_uint room = MOST_DEVICES - census->devices, found = 0;
-            if (gc_cl.GetDeviceIDs(platforms[i], kinds[kind], room, devices + census->devices,
+            cl_uint room = MOST_DEVICES - available->devices, found = 0;
+            if (gc_cl.GetDeviceIDs(platforms[i], kinds[kind], room, devices + available->devices,
                                    &found) == CL_SUCCESS)
-                census->devices += gc_min(found, room);
+                available->devices += gc_min(found, room);
         }
         if (kinds[kind] == CL_DEVICE_TYPE_GPU)
-            census->gpus = census->devices;
+            available->gpus = available->devices;
     }
-    return census->devices ? GC_OK : gc_fail(GC_ERR_UNAVAILABLE, "no OpenCL driver has a device");
+    return available->devices ? GC_OK
+                              : gc_fail(GC_ERR_UNAVAILABLE, "no OpenCL driver has a device");
 }
 
-static gc_status opencl_count(struct gc_census *census)
+static gc_status opencl_count(struct gc_device_count *available)
 {
     cl_device_id devices[MOST_DEVICES];
-    return list_devices(devices, census);
+    return list_devices(devices, available);
 }
 
 static gc_status describe(struct opencl *opencl, const struct gc_engine_config *config)
@@ -223,14 +224,14 @@ static gc_status describe(struct opencl *opencl, const struct gc_engine_config *
 static gc_status start(struct opencl *opencl, const struct gc_engine_config *config)
 {
     cl_device_id devices[MOST_DEVICES] = {0};
-    struct gc_census census;
+    struct gc_device_count available;
     cl_int error;
 
-    gc_status status = list_devices(devices, &census);
+    gc_status status = list_devices(devices, &available);
     if (status != GC_OK)
         return status;
     opencl->target.device = devices[config->device];
-    opencl->is_gpu = config->device < census.gpus;
+    opencl->is_gpu = config->device < available.gpus;
     status = describe(opencl, config);
     if (status != GC_OK)
         return status;
@@ -239,7 +240,7 @@ static gc_status start(struct opencl *opencl, const struct gc_engine_config *con
         gc_cl.CreateContext(NULL, 1, &opencl->target.device, NULL, NULL, &error);
     status = gc_opencl_check(error, "start the device");
     if (status == GC_OK)
-        status = open_stream(&opencl->gpu, &opencl->mapping_queue);
+        status = open_queue(&opencl->gpu, &opencl->mapping_queue);
     return status == GC_OK ? gc_gpu_start(&opencl->gpu) : status;
 }
 
@@ -250,7 +251,7 @@ static void opencl_close(struct gc_device *device)
     for (size_t i = 0; i < GC_PRIMITIVE_COUNT; i++)
         gc_opencl_release(&opencl->programs[i]);
     if (opencl->mapping_queue)
-        close_stream(&opencl->gpu, opencl->mapping_queue);
+        close_queue(&opencl->gpu, opencl->mapping_queue);
     if (opencl->target.context)
         (void)gc_cl.ReleaseContext(opencl->target.context);
     free(opencl);

@@ -3,7 +3,8 @@
 
 #include "kernels/base/clock.h"
 #include "kernels/base/numbers.h"
-#include "kernels/gpu/lane.h"
+#include "kernels/engine/engine.h"
+#include "kernels/gpu/slot.h"
 #include "tests/support/check.h"
 
 enum { BUFFER = 1 << 20, BUFFERS = 32, REPEATS = 8 };
@@ -17,15 +18,15 @@ static void lap(const char *step, double share)
     mark = gc_now();
 }
 
-static void round_trips(struct gc_gpu *gpu, struct gc_lane *lane, uint8_t **buffers,
+static void round_trips(struct gc_gpu *gpu, struct gc_slot *slot, uint8_t **buffers,
                         const char *step)
 {
     mark = gc_now();
     for (int i = 0; i < REPEATS * BUFFERS; i++) {
-        CHECK_OK(gpu->driver->upload(gpu, lane->stream, lane->in, buffers[i % BUFFERS], BUFFER));
-        CHECK_OK(gpu->driver->download(gpu, lane->stream, buffers[i % BUFFERS], lane->in, BUFFER));
+        CHECK_OK(gpu->driver->upload(gpu, slot->queue, slot->in, buffers[i % BUFFERS], BUFFER));
+        CHECK_OK(gpu->driver->download(gpu, slot->queue, buffers[i % BUFFERS], slot->in, BUFFER));
     }
-    CHECK_OK(gpu->driver->wait(gpu, lane->stream));
+    CHECK_OK(gpu->driver->wait(gpu, slot->queue));
     lap(step, REPEATS * BUFFERS);
 }
 
@@ -33,7 +34,7 @@ int main(int argc, char **argv)
 {
     struct gc_engine *engine;
     const struct gc_cipher *cipher;
-    struct gc_lane *lane;
+    struct gc_slot *slot;
     uint8_t *pinned[BUFFERS], *pageable[BUFFERS];
 
     CHECK(argc == 2 && strcmp(argv[1], "cpu") != 0 && strcmp(argv[1], "auto") != 0);
@@ -54,10 +55,10 @@ int main(int argc, char **argv)
         pinned[i] = gc_pinned_alloc(&gpu->pinner, BUFFER);
     lap("pin 1 MiB", BUFFERS);
 
-    CHECK_OK(gc_lane_take(gpu, &lane, BUFFER));
-    round_trips(gpu, lane, pinned, "1 MiB there and back, pinned");
-    round_trips(gpu, lane, pageable, "1 MiB there and back, pageable");
-    gc_lane_give_back(gpu, lane);
+    CHECK_OK(gc_slot_take(gpu, &slot, BUFFER));
+    round_trips(gpu, slot, pinned, "1 MiB there and back, pinned");
+    round_trips(gpu, slot, pageable, "1 MiB there and back, pageable");
+    gc_slot_give_back(gpu, slot);
     for (int i = 0; i < REPEATS * BUFFERS; i++)
         memcpy(pinned[i % BUFFERS], pageable[i % BUFFERS], BUFFER);
     lap("copy 1 MiB on the host", REPEATS * BUFFERS);

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "kernels/base/numbers.h"
-#include "kernels/job/backend.h"
+#include "kernels/engine/engine.h"
 
 enum { GOOD_JOBS = 5 };
 
@@ -41,9 +41,9 @@ static void unpin(void *context, void *memory, size_t size, void *handle)
     gc_pages_free(memory, size);
 }
 
-static gc_status count(struct gc_census *census)
+static gc_status count(struct gc_device_count *available)
 {
-    *census = (struct gc_census){.devices = 1, .gpus = !faulty_device.borrows_cpu};
+    *available = (struct gc_device_count){.devices = 1, .gpus = !faulty_device.borrows_cpu};
     return GC_OK;
 }
 

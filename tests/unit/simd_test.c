@@ -6,7 +6,7 @@
 #include "tests/support/check.h"
 
 enum {
-    MOST_BLOCKS = 2 * 256 + 9, /* past two of the widest batches */
+    MOST_BLOCKS = 2 * 256 + 9, /* past two of the widest bundles */
     MOST_KEY_SIZES = 4,
     MARGIN = 64,
     BUFFER_SIZE = MARGIN + 16 * MOST_BLOCKS + MARGIN,

@@ -1,8 +1,8 @@
-#include "kernels/job/backend.h"
+#include "kernels/engine/engine.h"
 
 typedef void report_function(void *context, const struct gc_device_report *device);
 
-static void survey_device(const struct gc_backend *backend, unsigned index, report_function *report,
+static void report_device(const struct gc_backend *backend, unsigned index, report_function *report,
                           void *context)
 {
     struct gc_engine_config config = {.backend = backend->name, .device = index};
@@ -23,21 +23,21 @@ static void survey_device(const struct gc_backend *backend, unsigned index, repo
     gc_engine_close(engine);
 }
 
-static void survey_backend(const struct gc_backend *backend, report_function *report, void *context)
+static void report_backend(const struct gc_backend *backend, report_function *report, void *context)
 {
-    struct gc_census census;
-    if (backend->count(&census) != GC_OK) {
+    struct gc_device_count available;
+    if (backend->count(&available) != GC_OK) {
         report(context,
                &(struct gc_device_report){.backend = backend->name, .problem = gc_failure()});
         return;
     }
-    for (unsigned index = 0; index < census.devices; index++)
-        survey_device(backend, index, report, context);
+    for (unsigned index = 0; index < available.devices; index++)
+        report_device(backend, index, report, context);
 }
 
-void gc_engine_survey(report_function *report, void *context)
+void gc_engine_list_devices(report_function *report, void *context)
 {
-    survey_backend(&gc_cpu_backend, report, context);
+    report_backend(&gc_cpu_backend, report, context);
     for (size_t i = 0; gc_gpu_backends[i]; i++)
-        survey_backend(gc_gpu_backends[i], report, context);
+        report_backend(gc_gpu_backends[i], report, context);
 }

@@ -1,6 +1,6 @@
 /* Turns code that takes a fixed number of blocks into code that takes any. */
-#ifndef GC_BATCHES_H
-#define GC_BATCHES_H
+#ifndef GC_BUNDLES_H
+#define GC_BUNDLES_H
 
 #include <string.h>
 
@@ -8,9 +8,9 @@
 #include "pinned/secret.h"
 
 /* Kept out of line, so that the rounds exist once, in a frame that gc_wipe_spills() can reach. */
-#define GC_BATCH_FUNCTION static __attribute__((noinline)) void
+#define GC_BUNDLE_FUNCTION static __attribute__((noinline)) void
 
-typedef void gc_batch_function(const void *context, uint8_t *out, const uint8_t *in);
+typedef void gc_bundle_function(const void *context, uint8_t *out, const uint8_t *in);
 
 /* Vector code leaves copies of keys and S-boxes in its frame, where this one comes to lie next. */
 static __attribute__((noinline, unused)) void gc_wipe_spills(void)
@@ -22,18 +22,18 @@ static __attribute__((noinline, unused)) void gc_wipe_spills(void)
         gc_wipe(frame[i], sizeof *frame);
 }
 
-/* `spare` has room for one batch, and takes what is left over. */
-GC_DEVICE void gc_run_batches(gc_batch_function *batch, const void *context, uint8_t *spare,
-                              size_t batch_size, uint8_t *out, const uint8_t *in, size_t size)
+/* `spare` has room for one bundle, and takes what is left over. */
+GC_DEVICE void gc_run_bundles(gc_bundle_function *bundle, const void *context, uint8_t *spare,
+                              size_t bundle_size, uint8_t *out, const uint8_t *in, size_t size)
 {
-    for (; size >= batch_size; size -= batch_size, in += batch_size, out += batch_size)
-        batch(context, out, in);
+    for (; size >= bundle_size; size -= bundle_size, in += bundle_size, out += bundle_size)
+        bundle(context, out, in);
     if (size > 0) {
-        memset(spare, 0, batch_size);
+        memset(spare, 0, bundle_size);
         memcpy(spare, in, size);
-        batch(context, spare, spare);
+        bundle(context, spare, spare);
         memcpy(out, spare, size);
-        gc_wipe(spare, batch_size);
+        gc_wipe(spare, bundle_size);
     }
 #ifdef GC_VECTOR_SIZE
     gc_wipe_spills();
