@@ -46,8 +46,8 @@ struct bench {
 
 static gc_status find_cipher(const struct gc_cipher **cipher, const char *name, bool bitsliced)
 {
-    gc_status status =
-        strcmp(name, "age") == 0 ? gc_cipher_sealed(cipher) : gc_cipher_find(cipher, name);
+    gc_status status = strcmp(name, "age") == 0 ? gc_cipher_of_aead(cipher, &gc_aead_age)
+                                                : gc_cipher_find(cipher, name);
     if (status == GC_ERR_ARGUMENT)
         return gc_fail(status, "unknown cipher %s; `gpucrypt enc -list` names them", name);
     if (status == GC_OK && (*cipher)->mode == GC_MODE_WRAP)
@@ -138,7 +138,7 @@ static gc_status print_rows(struct bench *bench, struct gc_words names)
                            &bench->pinned_out};
     gc_status status = GC_OK;
 
-    bench->room = bench->size + GC_SEALED_TAG_SIZE * gc_units(bench->size, GC_SEALED_CHUNK_SIZE);
+    bench->room = gc_aead_payload_size(&gc_aead_age, bench->size);
     for (size_t i = 0; i < GC_COUNT(buffers); i++) {
         *buffers[i] = gc_pinned_alloc(i < 3 ? NULL : device->pinner, bench->room);
         if (!*buffers[i])

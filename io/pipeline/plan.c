@@ -53,7 +53,7 @@ gc_status gc_plan_make(struct gc_plan *plan, const struct gc_transfer *transfer)
     /* Only the padding or the final chunk shows a wrong key or a cut, so a stream is read out. */
     uint64_t stop =
         saturating_multiply(gc_units(plan->keep_to, framing->out_unit), framing->in_unit);
-    if (seekable || !(plan->pad || cipher->mode == GC_MODE_SEALED))
+    if (seekable || !(plan->pad || cipher->aead))
         plan->stop = gc_max(stop, plan->start + framing->in_unit);
     return status;
 }

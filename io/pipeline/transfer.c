@@ -28,7 +28,7 @@ gc_status gc_transfer_check_end(const struct gc_transfer *transfer)
 {
     const struct gc_cipher *cipher = gc_key_cipher(transfer->key);
     if (gc_key_direction(transfer->key) != GC_DECRYPT || !gc_input_is_seekable(transfer->input) ||
-        !(gc_cipher_pads(cipher) || cipher->mode == GC_MODE_SEALED))
+        !(gc_cipher_pads(cipher) || cipher->aead))
         return GC_OK;
 
     struct gc_transfer whole = *transfer;
@@ -84,7 +84,7 @@ gc_status gc_transfer_run(struct gc_transfer *transfer)
     bool started = false;
 
     /* A range stops short of the final chunk, which alone shows that a sealed file is whole. */
-    bool sealed = gc_key_cipher(transfer->key)->mode == GC_MODE_SEALED;
+    bool sealed = gc_key_cipher(transfer->key)->aead != NULL;
     gc_status status = sealed && transfer->range ? gc_transfer_check_end(transfer) : GC_OK;
     if (status == GC_OK)
         status = gc_plan_make(&plan, transfer);

@@ -22,13 +22,17 @@ static struct known {
 } * known;
 static pthread_mutex_t known_lock = PTHREAD_MUTEX_INITIALIZER;
 
+static bool is_same(const struct gc_cipher *a, const struct gc_cipher *b)
+{
+    return a->primitive == b->primitive && a->aead == b->aead && strcmp(a->name, b->name) == 0;
+}
+
 /* Takes over the draft's reference to its EVP_CIPHER. */
 static gc_status intern(const struct gc_cipher **cipher, const struct gc_cipher *draft)
 {
     pthread_mutex_lock(&known_lock);
     struct known *entry = known;
-    while (entry && (entry->cipher.primitive != draft->primitive ||
-                     strcmp(entry->cipher.name, draft->name) != 0))
+    while (entry && !is_same(&entry->cipher, draft))
         entry = entry->next;
     if (!entry && (entry = malloc(sizeof *entry)) != NULL) {
         *entry = (struct known){*draft, known};
@@ -132,17 +136,24 @@ gc_status gc_cipher_find(const struct gc_cipher **cipher, const char *name)
     return status == GC_OK ? intern(cipher, &draft) : status;
 }
 
-gc_status gc_cipher_sealed(const struct gc_cipher **cipher)
+gc_status gc_cipher_of_aead(const struct gc_cipher **cipher, const struct gc_aead *aead)
 {
     struct gc_cipher draft = {
-        .name = "ChaCha20-Poly1305",
         .mode = GC_MODE_SEALED,
-        .key_size = 32,
-        .block_size = gc_primitive_chacha20.block_size,
-        .primitive = &gc_primitive_chacha20,
+        .key_size = aead->key_size,
+        .iv_size = aead->iv_size,
+        .block_size = aead->primitive->block_size,
+        .primitive = aead->primitive,
+        .aead = aead,
     };
+    snprintf(draft.name, sizeof draft.name, "%s", aead->name);
     draft.evp = EVP_CIPHER_fetch(NULL, draft.name, NULL);
     return draft.evp ? intern(cipher, &draft) : gc_fail_libcrypto("cannot load %s", draft.name);
+}
+
+gc_status gc_cipher_sealed(const struct gc_cipher **cipher)
+{
+    return gc_cipher_of_aead(cipher, &gc_aead_age);
 }
 
 gc_status gc_cipher_bitsliced(const struct gc_cipher **cipher)

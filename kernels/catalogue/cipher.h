@@ -7,7 +7,7 @@
 #include <stddef.h>
 
 #include "kernels/base/status.h"
-#include "kernels/modes/sealed.h"
+#include "kernels/catalogue/aead.h"
 
 enum { GC_MAX_KEY_SIZE = 64, GC_MAX_IV_SIZE = 16, GC_CIPHER_NAME_SIZE = 40 };
 
@@ -21,7 +21,7 @@ enum gc_mode {
     GC_MODE_CHACHA, /* the IV starts with a little-endian 64-bit counter */
     GC_MODE_SERIAL, /* a keystream that cannot seek: RC4 */
     GC_MODE_WRAP,   /* key wrap: the whole input is one message */
-    GC_MODE_SEALED, /* age's payload: ChaCha20-Poly1305, chunk by chunk */
+    GC_MODE_SEALED, /* an AEAD, chunk by chunk */
 };
 
 /* Lives as long as the process. */
@@ -33,6 +33,7 @@ struct gc_cipher {
     size_t block_size;                    /* of the primitive, also in stream modes */
     const struct gc_primitive *primitive; /* our kernels, or NULL */
     const EVP_CIPHER *evp;                /* what the CPU uses in their place, or NULL */
+    const struct gc_aead *aead;           /* in GC_MODE_SEALED; otherwise NULL */
 };
 
 /*
@@ -42,7 +43,10 @@ struct gc_cipher {
  */
 GC_CHECKED gc_status gc_cipher_find(const struct gc_cipher **cipher, const char *name);
 
-/* The cipher of age's payload. It takes no IV. */
+/* The cipher of a format's payload. `aead` must live as long as the process. */
+GC_CHECKED gc_status gc_cipher_of_aead(const struct gc_cipher **cipher, const struct gc_aead *aead);
+
+/* The same for gc_aead_age. */
 GC_CHECKED gc_status gc_cipher_sealed(const struct gc_cipher **cipher);
 
 /* Replaces *cipher with its constant-time twin, or fails if it has none. */

@@ -16,7 +16,6 @@ const struct gc_primitive GC_PASTE(gc_primitive_, GC_FILE) = {
     .file = GC_QUOTE(GC_FILE),
     .block_size = 4 * GC_BLOCK_WORDS,
     .bundle = GC_BUNDLE,
-    .group_size = GC_GROUP_SIZE,
-    .uses_tables = GC_USES_TABLES,
+    .module = {GC_PASTE(GC_MODULE_, GC_FILE), GC_GROUP_SIZE, GC_USES_TABLES},
     .expand = cipher_expand,
 };

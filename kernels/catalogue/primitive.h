@@ -1,9 +1,10 @@
-/* A row of ciphers/list.h, with what its file says of itself and the key schedule from it. */
+/* A cipher of ciphers/list.h: the constants and the key schedule that its file defines. */
 #ifndef GC_PRIMITIVE_H
 #define GC_PRIMITIVE_H
 
 #include <stddef.h>
 
+#include "kernels/catalogue/module.h"
 #include "kernels/ciphers/schedule.h"
 
 enum gc_primitive_id {
@@ -18,8 +19,7 @@ struct gc_primitive {
     const char *file;
     unsigned block_size;
     unsigned bundle;
-    unsigned group_size;
-    bool uses_tables;
+    struct gc_module module;
     void (*expand)(struct gc_schedule *schedule, const uint8_t *key, size_t size, bool inverse);
 };
 

@@ -56,8 +56,8 @@ static gc_status cpu_run(struct gc_device *device, struct gc_job *job)
     const struct gc_cipher *cipher = job->key->cipher;
     enum gc_simd level = ((struct cpu *)device)->level;
 
-    if (cipher->mode == GC_MODE_SEALED)
-        return gc_cpu_run_sealed(job);
+    if (cipher->aead)
+        return gc_cpu_run_aead(job);
     if (cipher->evp)
         return gc_cpu_run_libcrypto(job);
 

@@ -8,8 +8,8 @@
 /* Any mode that libcrypto has. */
 GC_CHECKED gc_status gc_cpu_run_libcrypto(struct gc_job *job);
 
-/* age's chunks, through libcrypto. */
-GC_CHECKED gc_status gc_cpu_run_sealed(struct gc_job *job);
+/* An AEAD's chunks, through libcrypto. */
+GC_CHECKED gc_status gc_cpu_run_aead(struct gc_job *job);
 
 /* Our ciphers in the chained modes. */
 void gc_cpu_run_chained(struct gc_job *job, const struct gc_cpu_cipher *cipher);

@@ -6,7 +6,7 @@
 #include "kernels/cuda/module.h"
 #include "kernels/cuda/resident.h"
 
-static gc_cuda_module *const modules[GC_PRIMITIVE_COUNT][2] = {
+static gc_cuda_module *const modules[GC_MODULE_COUNT][2] = {
 #define GC_CIPHER(file, ...) {gc_cuda_##file##_8, gc_cuda_##file##_32},
 #include "kernels/ciphers/list.h"
 #undef GC_CIPHER
@@ -75,31 +75,41 @@ static gc_status zero(struct gc_gpu *gpu, void *queue, void *memory, size_t size
     return GC_CUDA_CALL(gpu, cudaMemsetAsync(memory, 0, size, stream_of(queue)), "wipe memory");
 }
 
+static gc_status load(struct gc_gpu *gpu, struct gc_gpu_kernel *kernel,
+                      const struct gc_module *module, enum gc_kernel name)
+{
+    unsigned copies = module->uses_tables ? gpu->copies : 0;
+    *kernel = (struct gc_gpu_kernel){
+        .handle = (void *)modules[module->id][copies == GC_WIDE_COPIES](name),
+        .threads = module->group_size,
+        .table_size = GC_TABLES_SIZE(copies),
+    };
+
+    _Atomic bool *configured = &((struct gc_cuda *)gpu)->configured[module->id][name];
+    if (*configured)
+        return GC_OK;
+    gc_status status = GC_CUDA_CALL(/* more than 48 KiB of shared memory must be asked for */
+                                    gpu,
+                                    cudaFuncSetAttribute(
+                                        kernel->handle, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                        (int)kernel->table_size),
+                                    "load a kernel");
+    if (status == GC_OK)
+        *configured = true;
+    return status;
+}
+
 static gc_status launch(struct gc_gpu *gpu, void *queue, const struct gc_gpu_call *call)
 {
-    const struct gc_primitive *primitive = call->primitive;
-    unsigned copies = primitive->uses_tables ? gpu->copies : 0;
-    const void *kernel = modules[primitive->id][copies == GC_WIDE_COPIES](call->kernel);
+    void *arguments[GC_MAX_BUFFERS + 1];
+    for (unsigned i = 0; i < call->buffer_count; i++)
+        arguments[i] = (void *)&call->buffers[i];
+    arguments[call->buffer_count] = (void *)call->parameters;
 
-    _Atomic bool *configured = &((struct gc_cuda *)gpu)->configured[primitive->id][call->kernel];
-    if (!*configured) { /* more than 48 KiB of shared memory must be asked for */
-        gc_status status =
-            GC_CUDA_CALL(gpu,
-                         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                              (int)GC_TABLES_SIZE(copies)),
-                         "load a kernel");
-        if (status != GC_OK)
-            return status;
-        *configured = true;
-    }
-
-    struct gc_gpu_call copy = *call;
-    void *arguments[] = {&copy.out, &copy.in, &copy.schedule, &copy.launch};
-    dim3 threads = {primitive->group_size, 1, 1};
-    dim3 groups = {gc_gpu_groups(gpu, call, threads.x), 1, 1};
+    dim3 groups = {call->groups, 1, 1}, threads = {call->kernel.threads, 1, 1};
     return GC_CUDA_CALL(gpu,
-                        cudaLaunchKernel(kernel, groups, threads, arguments, GC_TABLES_SIZE(copies),
-                                         stream_of(queue)),
+                        cudaLaunchKernel(call->kernel.handle, groups, threads, arguments,
+                                         call->kernel.table_size, stream_of(queue)),
                         "launch a kernel");
 }
 
@@ -112,7 +122,7 @@ static gc_status wait(struct gc_gpu *gpu, void *handle)
 }
 
 static const struct gc_driver driver = {
-    open_queue, close_queue, allocate, release, upload, download, zero, launch, wait,
+    open_queue, close_queue, allocate, release, load, upload, download, zero, launch, wait,
 };
 
 /* Registering our own huge pages takes half the time of cudaMallocHost(). */

@@ -12,7 +12,7 @@
 struct gc_cuda {
     struct gc_gpu gpu;
     int index;
-    _Atomic bool configured[GC_PRIMITIVE_COUNT][GC_KERNEL_COUNT];
+    _Atomic bool configured[GC_MODULE_COUNT][GC_KERNEL_COUNT];
 };
 
 /* What the driver's table calls a queue. */

@@ -6,10 +6,9 @@
 
 #define MODULE GC_PASTE(GC_PASTE(gc_cuda_, GC_FILE), GC_PASTE(_, GC_COPIES))
 
-#define GC_KERNEL(name)                                                                   \
-    static __global__ void __launch_bounds__(GC_GROUP_SIZE, 1) GC_PASTE(MODULE, _##name)( \
-        void *out, const void *in, const struct gc_schedule *__restrict__ schedule,       \
-        struct gc_launch launch)
+#define GC_KERNEL(name) \
+    static __global__ void __launch_bounds__(GC_GROUP_SIZE, 1) GC_PASTE(MODULE, _##name)
+#define GC_RESTRICT __restrict__
 #define GC_THREAD threadIdx.x
 #define GC_THREADS GC_GROUP_SIZE
 #define GC_GROUP blockIdx.x

@@ -2,6 +2,8 @@
 
 #include "kernels/base/numbers.h"
 #include "kernels/cuda/context.h"
+#include "kernels/gpu/key_copy.h"
+#include "kernels/gpu/launch.h"
 
 enum { TAIL_ROOM = 64 }; /* ChaCha20's block, or two of a cipher that feeds back */
 
@@ -37,13 +39,8 @@ gc_status gc_cuda_check_stream(struct gc_device *device, void *stream)
 
 static gc_status launch(struct gc_gpu *gpu, cudaStream_t stream, const struct gc_job *job)
 {
-    struct gc_gpu_call call;
-    gc_status status = gc_gpu_prepare(gpu, &call, job);
-    call.in = (void *)job->in;
-    call.out = job->out;
-    if (status == GC_OK)
-        status = gpu->driver->launch(gpu, &(struct gc_cuda_queue){.stream = stream}, &call);
-    return status;
+    return gc_gpu_launch_job(gpu, &(struct gc_cuda_queue){.stream = stream}, job, job->out,
+                             (void *)job->in, NULL);
 }
 
 static gc_status copy(struct gc_gpu *gpu, cudaStream_t stream, void *to, const void *from,

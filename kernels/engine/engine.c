@@ -138,13 +138,13 @@ static gc_status dispatch(struct gc_engine *engine, struct gc_job *job)
     return status == GC_OK ? engine->device->backend->run(engine->device, job) : status;
 }
 
-/* Whether the job ends in something that is no sealed chunk: less than a tag, or a needless one. */
+/* Whether the job ends a payload in a way that the AEAD's rule for the final chunk forbids. */
 static bool ends_malformed(const struct gc_job *job)
 {
-    size_t tail = job->in_size % job->key->framing.in_unit;
-    bool alone = job->offset == 0 && job->in_size == GC_SEALED_TAG_SIZE;
-    return job->key->kernel == GC_KERNEL_OPEN && job->last && !alone &&
-           tail <= GC_SEALED_TAG_SIZE && (tail > 0 || job->in_size == 0);
+    uint64_t unused;
+    return job->key->kernel == GC_KERNEL_OPEN && job->last &&
+           (job->in_size == 0 ||
+            !gc_aead_plaintext_size(job->key->cipher->aead, &unused, job->offset + job->in_size));
 }
 
 gc_status gc_engine_run(struct gc_engine *engine, struct gc_job *job)
@@ -156,9 +156,9 @@ gc_status gc_engine_run(struct gc_engine *engine, struct gc_job *job)
     if (!ends_malformed(job))
         return dispatch(engine, job);
 
-    struct gc_job sound = gc_job_slice(job, 0, gc_round_down(job->in_size, unit));
-    gc_status status = dispatch(engine, &sound);
-    job->out_size = sound.out_size;
+    struct gc_job whole_chunks = gc_job_slice(job, 0, gc_round_down(job->in_size, unit));
+    gc_status status = dispatch(engine, &whole_chunks);
+    job->out_size = whole_chunks.out_size;
     return status == GC_OK ? gc_job_reject(job) : status;
 }
 
@@ -185,7 +185,7 @@ gc_status gc_engine_spread(struct gc_engine *engine, struct gc_job *job)
 
     gc_status status = gc_workers_spread(engine->workers, gc_units(job->in_size, spread.slice_size),
                                          run_slice, &spread);
-    job->out_size = status == GC_OK ? gc_key_output_size(job->key, job->in_size) : 0;
+    job->out_size = status == GC_OK ? gc_job_output_size(job) : 0;
     return status;
 }
 

@@ -4,7 +4,10 @@
 #include <string.h>
 
 /* Reaches every table entry and thread of a group, and leaves the last group part full. */
-enum { TEST_SIZE = 20000, ROOM = TEST_SIZE + GC_SEALED_TAG_SIZE };
+enum { TEST_SIZE = 20000 };
+
+/* An AEAD gets this many full chunks more. */
+enum { FULL_CHUNKS = 2, ROOM = TEST_SIZE + (FULL_CHUNKS + 1) * GC_MAX_AEAD_CHUNK_SIZE };
 
 struct gc_passed {
     const struct gc_cipher *cipher;
@@ -30,27 +33,45 @@ static gc_status run(struct gc_device *device, const struct gc_cipher *cipher,
     return status;
 }
 
+static gc_status fail_test(const struct gc_device *device, const struct gc_cipher *cipher)
+{
+    return gc_fail(GC_ERR_DEVICE, "%s failed its self-test for %s", device->name, cipher->name);
+}
+
+/* Repeats a job that has just opened, with one bit of its second chunk changed. */
+static gc_status try_forgery(struct texts *texts, struct gc_device *device,
+                             const struct gc_cipher *cipher, struct gc_job job)
+{
+    texts->cipher[gc_aead_stored_chunk_size(cipher->aead)] ^= 1;
+    gc_status status = run(device, cipher, GC_DECRYPT, &job);
+    if (status != GC_OK && status != GC_ERR_AUTH)
+        return status;
+    bool caught = status == GC_ERR_AUTH && job.out_size == cipher->aead->chunking.chunk_size;
+    return caught ? GC_OK : fail_test(device, cipher);
+}
+
 static gc_status compare(struct texts *texts, struct gc_device *device, struct gc_device *cpu,
                          const struct gc_cipher *cipher, enum gc_direction direction)
 {
-    for (size_t i = 0; i < TEST_SIZE; i++)
-        texts->plain[i] = (uint8_t)(i * i >> 5);
-    struct gc_job known = {.in = texts->plain, .in_size = TEST_SIZE, .out = texts->cipher};
+    size_t size = TEST_SIZE + (cipher->aead ? FULL_CHUNKS * cipher->aead->chunking.chunk_size : 0);
+    for (size_t i = 0; i < size; i++)
+        texts->plain[i] = (uint8_t)((i * i >> 5) + (i >> 14));
+    struct gc_job known = {.in = texts->plain, .in_size = size, .out = texts->cipher};
     gc_status status = run(cpu, cipher, GC_ENCRYPT, &known);
     if (status != GC_OK)
         return status;
 
     bool encrypt = direction == GC_ENCRYPT;
     struct gc_job test = {.in = encrypt ? texts->plain : texts->cipher,
-                          .in_size = encrypt ? TEST_SIZE : known.out_size,
+                          .in_size = encrypt ? size : known.out_size,
                           .out = texts->result};
     status = run(device, cipher, direction, &test);
     if (status != GC_OK && status != GC_ERR_AUTH)
         return status;
-    if (test.out_size != (encrypt ? known.out_size : TEST_SIZE) ||
+    if (status != GC_OK || test.out_size != (encrypt ? known.out_size : size) ||
         memcmp(texts->result, encrypt ? texts->cipher : texts->plain, test.out_size) != 0)
-        return gc_fail(GC_ERR_DEVICE, "%s failed its self-test for %s", device->name, cipher->name);
-    return GC_OK;
+        return fail_test(device, cipher);
+    return cipher->aead && !encrypt ? try_forgery(texts, device, cipher, test) : GC_OK;
 }
 
 static gc_status pass(struct gc_selftests *tests, struct gc_device *device, struct gc_device *cpu,

@@ -12,7 +12,10 @@ struct gc_selftests {
     struct gc_passed *passed;
 };
 
-/* Unless it has passed already, runs a fixed job on the device and on the CPU, and compares. */
+/*
+ * Unless it has passed already, runs a fixed job on the device and on the CPU, and compares. To
+ * open chunks, the device must also reject a forgery.
+ */
 GC_CHECKED gc_status gc_selftest(struct gc_selftests *tests, struct gc_device *device,
                                  struct gc_device *cpu, const struct gc_cipher *cipher,
                                  enum gc_direction direction);

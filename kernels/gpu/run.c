@@ -7,9 +7,10 @@
 
 #include "kernels/base/numbers.h"
 #include "kernels/base/xor.h"
-#include "kernels/gpu/result.h"
+#include "kernels/gpu/launch.h"
 #include "kernels/gpu/slot.h"
 
+/* A slice on its way through a slot. */
 struct turn {
     struct gc_slot *slot;
     struct gc_job slice;
@@ -22,23 +23,21 @@ static gc_status queue_slice(struct gc_gpu *gpu, struct turn *turn)
 {
     const struct gc_job *slice = &turn->slice;
     struct gc_slot *slot = turn->slot;
-    struct gc_gpu_call call;
+    void *in = turn->keystream_only ? NULL : slot->in;
+    size_t out_size = gc_job_output_size(slice);
+    gc_status status = GC_OK;
 
-    gc_status status = gc_gpu_prepare(gpu, &call, slice);
-    call.in = turn->keystream_only ? NULL : slot->in;
-    call.out = slot->out;
-    if (status == GC_OK && call.in && slice->in_size > 0) {
+    if (in && slice->in_size > 0) {
         if (turn->bounces_in)
             memcpy(slot->bounce, slice->in, slice->in_size);
         status = gpu->driver->upload(gpu, slot->queue, slot->in,
                                      turn->bounces_in ? slot->bounce : slice->in, slice->in_size);
     }
     if (status == GC_OK)
-        status = gpu->driver->launch(gpu, slot->queue, &call);
-    if (status == GC_OK)
-        status =
-            gpu->driver->download(gpu, slot->queue, turn->bounces_out ? slot->bounce : slice->out,
-                                  slot->out, gc_result_size(slice));
+        status = gc_gpu_launch_job(gpu, slot->queue, slice, slot->out, in, &slot->verdicts);
+    if (status == GC_OK && out_size > 0)
+        status = gpu->driver->download(
+            gpu, slot->queue, turn->bounces_out ? slot->bounce : slice->out, slot->out, out_size);
     return status;
 }
 
@@ -50,12 +49,12 @@ static gc_status start_slice(struct gc_gpu *gpu, struct turn *turn, struct gc_jo
     turn->bounces_in = !gc_pinned_by(&gpu->pinner, slice.in, slice.in_size);
     turn->keystream_only = kernel == GC_KERNEL_COUNTER && turn->bounces_in;
     turn->bounces_out = kernel == GC_KERNEL_OPEN || turn->keystream_only ||
-                        !gc_pinned_by(&gpu->pinner, slice.out, gc_result_size(&slice));
+                        !gc_pinned_by(&gpu->pinner, slice.out, gc_job_output_size(&slice));
 
     /* A slot's first slice is its largest. */
-    gc_status status = turn->slot ? GC_OK : gc_slot_take(gpu, &turn->slot, gc_result_room(&slice));
+    gc_status status = turn->slot ? GC_OK : gc_slot_take(gpu, &turn->slot, gc_gpu_job_room(&slice));
     if (status == GC_OK && (turn->bounces_in || turn->bounces_out))
-        status = gc_slot_reserve_bounce(gpu, turn->slot, gc_result_room(&slice));
+        status = gc_slot_reserve_bounce(gpu, turn->slot, gc_gpu_job_room(&slice));
     if (status != GC_OK)
         return status;
     turn->queued = true;
@@ -72,12 +71,11 @@ static gc_status finish_slice(struct gc_gpu *gpu, struct turn *turn, struct gc_j
     gc_status status = gpu->driver->wait(gpu, turn->slot->queue);
     if (status != GC_OK)
         return status;
-    if (turn->keystream_only) {
-        gc_xor(slice->out, slice->in, turn->slot->bounce, slice->in_size);
-        slice->out_size = slice->in_size;
-    } else {
-        status = gc_result_deliver(slice, turn->bounces_out ? turn->slot->bounce : slice->out);
-    }
+    status = gc_gpu_conclude_job(slice, &turn->slot->verdicts);
+    if (turn->keystream_only)
+        gc_xor(slice->out, slice->in, turn->slot->bounce, slice->out_size);
+    else if (turn->bounces_out)
+        memcpy(slice->out, turn->slot->bounce, slice->out_size);
     job->out_size += slice->out_size;
     return status;
 }
@@ -98,12 +96,10 @@ gc_status gc_gpu_run(struct gc_device *device, struct gc_job *job)
             status = start_slice(gpu, &turns[i % 2], gc_job_slice(job, i * size, size));
     }
 
-    struct gc_outcome outcome;
-    gc_outcome_save(&outcome, status);
     for (size_t i = 0; i < 2; i++) {
         if (turns[i].queued)
-            (void)gpu->driver->wait(gpu, turns[i].slot->queue);
+            status = gc_slot_wait(gpu, turns[i].slot, status);
         gc_slot_give_back(gpu, turns[i].slot);
     }
-    return gc_outcome_restore(&outcome);
+    return status;
 }

@@ -1,11 +1,16 @@
 #include "kernels/gpu/slot.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "kernels/base/numbers.h"
 
 gc_status gc_gpu_start(struct gc_gpu *gpu)
 {
+    uint64_t ticket; /* random, since new device memory may hold another process's verdicts */
+    if (getentropy(&ticket, sizeof ticket) != 0)
+        return gc_fail_errno("cannot get random bytes");
+    gpu->next_ticket = ticket;
     gpu->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     gpu->pinner.context = gpu;
     gpu->device.pinner = &gpu->pinner;
@@ -17,7 +22,7 @@ void gc_slot_wipe(struct gc_gpu *gpu, struct gc_slot *slot, void *memory, size_t
 {
     if (!memory)
         return;
-    struct gc_outcome earlier; /* this is clean-up: a dead device must not hide why it died */
+    struct gc_outcome earlier; /* a failure here must not replace the text of the first */
     gc_outcome_save(&earlier, GC_ERR_DEVICE);
     if (slot && gpu->driver->zero(gpu, slot->queue, memory, size) == GC_OK)
         (void)gpu->driver->wait(gpu, slot->queue);
@@ -91,6 +96,16 @@ gc_status gc_slot_reserve_bounce(struct gc_gpu *gpu, struct gc_slot *slot, size_
     return slot->bounce ? GC_OK : gc_fail_memory();
 }
 
+gc_status gc_slot_wait(struct gc_gpu *gpu, struct gc_slot *slot, gc_status earlier)
+{
+    if (earlier == GC_OK)
+        return gpu->driver->wait(gpu, slot->queue);
+    struct gc_outcome outcome;
+    gc_outcome_save(&outcome, earlier);
+    (void)gpu->driver->wait(gpu, slot->queue);
+    return gc_outcome_restore(&outcome);
+}
+
 void gc_slot_give_back(struct gc_gpu *gpu, struct gc_slot *slot)
 {
     if (!slot)
@@ -107,6 +122,7 @@ void gc_gpu_stop(struct gc_gpu *gpu)
         struct gc_slot *slot = gpu->idle_slots;
         gpu->idle_slots = slot->next;
         drop_buffers(gpu, slot);
+        gc_verdicts_release(gpu, &slot->verdicts);
         gc_pool_put(gpu->device.pool, slot->bounce);
         gpu->driver->close_queue(gpu, slot->queue);
         free(slot);

@@ -2,13 +2,14 @@
 #ifndef GC_SLOT_H
 #define GC_SLOT_H
 
-#include "kernels/gpu/gpu.h"
+#include "kernels/gpu/verdicts.h"
 
 struct gc_slot {
     void *queue;
     void *in, *out;  /* on the device */
     uint8_t *bounce; /* pinned; NULL until it is needed */
     size_t size, bounce_size;
+    struct gc_verdicts verdicts;
     struct gc_slot *next;
 };
 
@@ -17,6 +18,9 @@ GC_CHECKED gc_status gc_slot_take(struct gc_gpu *gpu, struct gc_slot **slot, siz
 
 /* Gives the slot a bounce buffer of at least `size` bytes. */
 GC_CHECKED gc_status gc_slot_reserve_bounce(struct gc_gpu *gpu, struct gc_slot *slot, size_t size);
+
+/* Waits for the slot's queue, even after an `earlier` failure, which it then returns unchanged. */
+GC_CHECKED gc_status gc_slot_wait(struct gc_gpu *gpu, struct gc_slot *slot, gc_status earlier);
 
 /* Nothing may be queued on it. NULL is harmless. */
 void gc_slot_give_back(struct gc_gpu *gpu, struct gc_slot *slot);

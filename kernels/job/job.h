@@ -30,6 +30,12 @@ struct gc_job gc_job_slice(const struct gc_job *job, size_t at, size_t size);
 /* The IV that would give this job's output if the stream began with it. */
 void gc_job_iv(const struct gc_job *job, uint8_t iv[GC_MAX_IV_SIZE]);
 
+/* The out_size that the job has if it succeeds. For key wrap, at most. */
+size_t gc_job_output_size(const struct gc_job *job);
+
+/* How many chunks a job under an AEAD seals or opens. */
+uint64_t gc_job_chunk_count(const struct gc_job *job);
+
 /* Reports the sealed chunk that follows the job's good output. Returns GC_ERR_AUTH. */
 GC_CHECKED gc_status gc_job_reject(const struct gc_job *job);
 

@@ -27,8 +27,8 @@ static struct gc_framing frame(const struct gc_cipher *cipher, enum gc_direction
         framing.chained = true;
         break;
     case GC_MODE_SEALED:
-        framing.in_unit = encrypt ? GC_SEALED_CHUNK_SIZE : GC_SEALED_SIZE;
-        framing.out_unit = encrypt ? GC_SEALED_SIZE : GC_SEALED_CHUNK_SIZE;
+        framing.in_unit = framing.out_unit = cipher->aead->chunking.chunk_size;
+        *(encrypt ? &framing.out_unit : &framing.in_unit) = gc_aead_stored_chunk_size(cipher->aead);
         break;
     default:
         break;
@@ -132,10 +132,9 @@ uint64_t gc_key_output_size(const struct gc_key *key, uint64_t size)
 {
     if (key->cipher->mode == GC_MODE_WRAP)
         return size + MOST_WRAP_GROWTH;
-    if (key->cipher->mode != GC_MODE_SEALED)
-        return size;
-    if (key->direction == GC_ENCRYPT)
-        return size + GC_SEALED_TAG_SIZE * gc_max(1, gc_units(size, GC_SEALED_CHUNK_SIZE));
-    uint64_t tail = size % GC_SEALED_SIZE;
-    return size / GC_SEALED_SIZE * GC_SEALED_CHUNK_SIZE + tail - gc_min(tail, GC_SEALED_TAG_SIZE);
+    if (key->cipher->aead && key->direction == GC_ENCRYPT)
+        return gc_aead_payload_size(key->cipher->aead, size);
+    if (key->cipher->aead)
+        (void)gc_aead_plaintext_size(key->cipher->aead, &size, size);
+    return size;
 }

@@ -45,6 +45,8 @@ enum gc_kernel gc_kernel_for(const struct gc_cipher *cipher, enum gc_direction d
 /* Expands the key on the first call, so one that only libcrypto uses never is. */
 const struct gc_schedule *gc_key_schedule(struct gc_key *key);
 
+/* The parameters of a job's kernel: the second under an AEAD, with no ticket yet. */
 struct gc_launch gc_job_launch(const struct gc_job *job);
+struct gc_chunk_launch gc_job_chunk_launch(const struct gc_job *job);
 
 #endif

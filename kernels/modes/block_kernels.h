@@ -95,7 +95,7 @@ GC_DEVICE void run_blocks(enum gc_kernel mode, GC_GLOBAL void *out, GC_GLOBAL co
 }
 
 #define BLOCK_KERNEL(name)                                               \
-    GC_KERNEL(name)                                                      \
+    GC_KERNEL(name)(GC_JOB_BUFFERS, struct gc_launch launch)             \
     {                                                                    \
         GC_TABLE_MEMORY(memory);                                         \
         run_blocks(GC_KERNEL_##name, out, in, schedule, launch, memory); \

@@ -1,7 +1,8 @@
 /*
  * The kernels that suit the cipher just included. CUDA and OpenCL each supply these:
  *
- *   GC_KERNEL(NAME)               a kernel's head, with `out`, `in`, `schedule` and `launch`
+ *   GC_KERNEL(NAME)               a kernel's head, up to its buffers and one struct of parameters
+ *   GC_RESTRICT                   C's restrict
  *   GC_THREAD, GC_THREADS         this thread's number in its group, and the constant group size
  *   GC_GROUP, GC_GROUPS           the same for the group
  *   GC_BARRIER()                  orders the group's accesses to all memory
@@ -13,6 +14,10 @@
  *
  * In return, GC_EACH_KERNEL(X) lists the kernels.
  */
+#define GC_JOB_BUFFERS                             \
+    GC_GLOBAL void *out, GC_GLOBAL const void *in, \
+        GC_CONSTANT struct gc_schedule *GC_RESTRICT schedule
+
 #if GC_BLOCK_WORDS == 16
 #include "kernels/modes/stream_kernels.h"
 #else

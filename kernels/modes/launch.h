@@ -16,11 +16,13 @@ enum gc_kernel {
     GC_KERNEL_COUNT
 };
 
-/* A kernel reads and writes whole blocks, so its buffers must reach to the end of the last one. */
+/*
+ * The parameters of the kernels without tags. They read and write whole blocks, so their buffers
+ * must reach to the end of the last one.
+ */
 struct gc_launch {
     gc_u64 iv[2]; /* from gc_job_iv() */
     gc_u64 size;  /* of the input, in bytes */
-    gc_u64 last;  /* whether the input ends the stream */
 };
 
 #endif

@@ -64,7 +64,7 @@ GC_DEVICE void tile_load(quad data[4], GC_GLOBAL const quad *in, gc_u64 first, g
     }
 }
 
-GC_KERNEL(COUNTER)
+GC_KERNEL(COUNTER)(GC_JOB_BUFFERS, struct gc_launch launch)
 {
     GC_SHARED quad tile[TILE_QUADS];
     GC_HOLD_KEYS(keys, schedule);
@@ -90,6 +90,7 @@ GC_KERNEL(COUNTER)
     tile_wipe(tile);
 }
 
-#include "kernels/modes/sealed_kernels.h"
+#include "kernels/modes/chacha20_poly1305.h"
+#include "kernels/modes/chunk_kernels.h"
 
 #define GC_EACH_KERNEL(X) X(COUNTER) X(SEAL) X(OPEN)

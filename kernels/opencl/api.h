@@ -14,6 +14,7 @@
     X(CreateProgramWithBinary) X(CreateProgramWithSource) X(EnqueueFillBuffer) \
     X(EnqueueMapBuffer) X(EnqueueNDRangeKernel) X(EnqueueReadBuffer) X(EnqueueUnmapMemObject) \
     X(EnqueueWriteBuffer) X(Finish) X(Flush) X(GetDeviceIDs) X(GetDeviceInfo) X(GetPlatformIDs) \
+    X(GetKernelWorkGroupInfo) \
     X(GetProgramBuildInfo) X(GetProgramInfo) X(ReleaseCommandQueue) X(ReleaseContext) \
     X(ReleaseKernel) X(ReleaseMemObject) X(ReleaseProgram) X(SetKernelArg)
 /* clang-format on */

@@ -12,10 +12,9 @@ struct opencl {
     struct gc_gpu gpu;
     struct gc_opencl_target target;
     void *mapping_queue;
-    bool is_gpu;
 
     pthread_mutex_t lock; /* a kernel's arguments are shared state until it is queued */
-    struct gc_opencl_program programs[GC_PRIMITIVE_COUNT];
+    struct gc_opencl_program programs[GC_MODULE_COUNT];
 };
 
 static const struct gc_opencl_target *target_of(const struct gc_gpu *gpu)
@@ -74,43 +73,34 @@ static gc_status zero(struct gc_gpu *gpu, void *queue, void *memory, size_t size
         "wipe memory");
 }
 
-/*
- * A device that is no GPU gets one group for each unit, whatever the size. A CPU has no use for
- * more, and PoCL 3.1 aborts if a kernel is running when it is launched on its widest grid so far.
- */
-static unsigned count_groups(const struct opencl *opencl, const struct gc_gpu_call *call,
-                             unsigned threads)
+static gc_status load(struct gc_gpu *gpu, struct gc_gpu_kernel *kernel,
+                      const struct gc_module *module, enum gc_kernel name)
 {
-    return opencl->is_gpu ? gc_gpu_groups(&opencl->gpu, call, threads) : opencl->gpu.compute_units;
-}
+    struct opencl *opencl = (struct opencl *)gpu;
+    struct gc_opencl_program *program = &opencl->programs[module->id];
 
-static gc_status enqueue(const struct opencl *opencl, void *queue, const struct gc_gpu_call *call,
-                         const struct gc_opencl_program *program)
-{
-    cl_kernel kernel = program->kernels[call->kernel];
-    cl_mem buffers[] = {call->out, call->in, call->schedule};
-    size_t threads = program->threads, all = threads * count_groups(opencl, call, program->threads);
-
-    cl_int error =
-        gc_cl.SetKernelArg(kernel, GC_COUNT(buffers), sizeof call->launch, &call->launch);
-    for (cl_uint i = 0; !error && i < GC_COUNT(buffers); i++)
-        error = gc_cl.SetKernelArg(kernel, i, sizeof(cl_mem), &buffers[i]);
-    if (!error)
-        error = gc_cl.EnqueueNDRangeKernel(queue, kernel, 1, NULL, &all, &threads, 0, NULL, NULL);
-    return gc_opencl_check(error, "launch a kernel");
+    pthread_mutex_lock(&opencl->lock);
+    gc_status status = gc_opencl_build(program, &opencl->target, module, name);
+    *kernel = program->kernels[name];
+    pthread_mutex_unlock(&opencl->lock);
+    return status;
 }
 
 static gc_status launch(struct gc_gpu *gpu, void *queue, const struct gc_gpu_call *call)
 {
     struct opencl *opencl = (struct opencl *)gpu;
-    struct gc_opencl_program *program = &opencl->programs[call->primitive->id];
+    cl_kernel kernel = call->kernel.handle;
+    size_t threads = call->kernel.threads, all = threads * call->groups;
 
     pthread_mutex_lock(&opencl->lock);
-    gc_status status = gc_opencl_build(program, &opencl->target, call->primitive, call->kernel);
-    if (status == GC_OK)
-        status = enqueue(opencl, queue, call, program);
+    cl_int error =
+        gc_cl.SetKernelArg(kernel, call->buffer_count, call->parameters_size, call->parameters);
+    for (cl_uint i = 0; !error && i < call->buffer_count; i++)
+        error = gc_cl.SetKernelArg(kernel, i, sizeof(cl_mem), &call->buffers[i]);
+    if (!error)
+        error = gc_cl.EnqueueNDRangeKernel(queue, kernel, 1, NULL, &all, &threads, 0, NULL, NULL);
     pthread_mutex_unlock(&opencl->lock);
-    return status;
+    return gc_opencl_check(error, "launch a kernel");
 }
 
 static gc_status wait(struct gc_gpu *gpu, void *queue)
@@ -120,7 +110,7 @@ static gc_status wait(struct gc_gpu *gpu, void *queue)
 }
 
 static const struct gc_driver driver = {
-    open_queue, close_queue, allocate, release, upload, download, zero, launch, wait,
+    open_queue, close_queue, allocate, release, load, upload, download, zero, launch, wait,
 };
 
 /* OpenCL has no word for pinned memory, but drivers pin a host buffer that stays mapped. */
@@ -231,7 +221,11 @@ static gc_status start(struct opencl *opencl, const struct gc_engine_config *con
     if (status != GC_OK)
         return status;
     opencl->target.device = devices[config->device];
-    opencl->is_gpu = config->device < available.gpus;
+    /*
+     * A CPU has no use for more groups than cores, and PoCL 3.1 aborts if a kernel is running when
+     * it is launched on its widest grid so far.
+     */
+    opencl->gpu.fixed_grid = config->device >= available.gpus;
     status = describe(opencl, config);
     if (status != GC_OK)
         return status;
@@ -248,7 +242,7 @@ static void opencl_close(struct gc_device *device)
 {
     struct opencl *opencl = (struct opencl *)device;
     gc_gpu_stop(&opencl->gpu);
-    for (size_t i = 0; i < GC_PRIMITIVE_COUNT; i++)
+    for (size_t i = 0; i < GC_MODULE_COUNT; i++)
         gc_opencl_release(&opencl->programs[i]);
     if (opencl->mapping_queue)
         close_queue(&opencl->gpu, opencl->mapping_queue);

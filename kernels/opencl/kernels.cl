@@ -3,10 +3,9 @@
 
 #include GC_CIPHER_SOURCE
 
-#define GC_KERNEL(name)                                                                       \
-    __kernel __attribute__((reqd_work_group_size(GC_THREADS, 1, 1))) void gc_##name(          \
-        __global void *out, __global const void *in, __constant struct gc_schedule *schedule, \
-        struct gc_launch launch)
+#define GC_KERNEL(name) \
+    __kernel __attribute__((reqd_work_group_size(GC_THREADS, 1, 1))) void gc_##name
+#define GC_RESTRICT restrict
 #define GC_THREAD ((gc_u32)get_local_id(0))
 #define GC_GROUP ((gc_u32)get_group_id(0))
 #define GC_GROUPS ((gc_u32)get_num_groups(0))

@@ -7,13 +7,13 @@
 #include "kernels/base/numbers.h"
 #include "kernels/opencl/cache.h"
 
-enum { MOST_THREADS = 256 }; /* what every GPU can give a kernel, however many registers it takes */
+enum { MOST_THREADS = 256 }; /* in a work-group; most GPUs allow this for any kernel */
 
 #define GC_CIPHER(file, ...) extern const char gc_opencl_source_##file[];
 #include "kernels/ciphers/list.h"
 #undef GC_CIPHER
 
-static const char *const sources[GC_PRIMITIVE_COUNT] = {
+static const char *const sources[GC_MODULE_COUNT] = {
 #define GC_CIPHER(file, ...) gc_opencl_source_##file,
 #include "kernels/ciphers/list.h"
 #undef GC_CIPHER
@@ -97,15 +97,12 @@ static gc_status from_source(cl_program *built, const struct gc_opencl_target *t
 }
 
 static gc_status build(struct gc_opencl_program *program, const struct gc_opencl_target *target,
-                       const struct gc_primitive *primitive)
+                       const struct gc_module *module)
 {
     char options[128];
-    const char *source = sources[primitive->id];
+    const char *source = sources[module->id];
     const char *identity[] = {source, options, target->name, target->version, target->driver, NULL};
 
-    program->threads = MOST_THREADS;
-    while (program->threads > gc_min(primitive->group_size, target->most_threads))
-        program->threads /= 2;
     snprintf(options, sizeof options, "-w -cl-std=CL1.2 -DGC_COPIES=%u -DGC_THREADS=%uu%s",
              target->copies, program->threads, target->takes_ptx ? " -DGC_NVIDIA_OPENCL" : "");
 
@@ -118,22 +115,60 @@ static gc_status build(struct gc_opencl_program *program, const struct gc_opencl
     return status;
 }
 
-gc_status gc_opencl_build(struct gc_opencl_program *program, const struct gc_opencl_target *target,
-                          const struct gc_primitive *primitive, enum gc_kernel kernel)
+/* Makes the kernel, unless the device cannot run it in work-groups as large as the program's. */
+static gc_status try_kernel(struct gc_opencl_program *program,
+                            const struct gc_opencl_target *target, enum gc_kernel name,
+                            size_t *most_threads)
 {
-    gc_status status = program->program ? GC_OK : build(program, target, primitive);
-    if (status != GC_OK || program->kernels[kernel])
-        return status;
     cl_int error;
-    program->kernels[kernel] = gc_cl.CreateKernel(program->program, kernel_names[kernel], &error);
-    return gc_opencl_check(error, "load a kernel");
+    cl_kernel kernel = gc_cl.CreateKernel(program->program, kernel_names[name], &error);
+    if (!kernel)
+        return gc_opencl_check(error, "load a kernel");
+
+    error = gc_cl.GetKernelWorkGroupInfo(kernel, target->device, CL_KERNEL_WORK_GROUP_SIZE,
+                                         sizeof *most_threads, most_threads, NULL);
+    if (error == CL_SUCCESS && *most_threads >= program->threads)
+        program->kernels[name] =
+            (struct gc_gpu_kernel){.handle = kernel, .threads = program->threads};
+    else
+        (void)gc_cl.ReleaseKernel(kernel);
+    return gc_opencl_check(error, "describe a kernel");
+}
+
+/*
+ * The size of a work-group is compiled in, but a kernel's own limit is known only once it is built.
+ * If that is lower, the program is built again. Kernels already made keep the old one alive.
+ */
+gc_status gc_opencl_build(struct gc_opencl_program *program, const struct gc_opencl_target *target,
+                          const struct gc_module *module, enum gc_kernel name)
+{
+    size_t most_threads = gc_min(module->group_size, target->most_threads);
+    gc_status status = GC_OK;
+
+    while (status == GC_OK && !program->kernels[name].handle) {
+        if (most_threads == 0)
+            return gc_fail(GC_ERR_DEVICE, "OpenCL allows a kernel no threads");
+        if (program->program && program->threads > most_threads) {
+            (void)gc_cl.ReleaseProgram(program->program);
+            program->program = NULL;
+        }
+        if (!program->program) {
+            for (program->threads = MOST_THREADS; program->threads > most_threads;)
+                program->threads /= 2;
+            status = build(program, target, module);
+        }
+        if (status == GC_OK)
+            status = try_kernel(program, target, name, &most_threads);
+    }
+    program->kernels[name].table_size = module->uses_tables ? GC_TABLES_SIZE(target->copies) : 0;
+    return status;
 }
 
 void gc_opencl_release(struct gc_opencl_program *program)
 {
     for (int i = 0; i < GC_KERNEL_COUNT; i++)
-        if (program->kernels[i])
-            (void)gc_cl.ReleaseKernel(program->kernels[i]);
+        if (program->kernels[i].handle)
+            (void)gc_cl.ReleaseKernel(program->kernels[i].handle);
     if (program->program)
         (void)gc_cl.ReleaseProgram(program->program);
 }

@@ -1,9 +1,8 @@
-/* A cipher's kernels, built for one device. */
+/* A module's kernels, built for one device. */
 #ifndef GC_OPENCL_PROGRAM_H
 #define GC_OPENCL_PROGRAM_H
 
-#include "kernels/catalogue/primitive.h"
-#include "kernels/modes/launch.h"
+#include "kernels/gpu/gpu.h"
 #include "kernels/opencl/api.h"
 
 /* What a build depends on. */
@@ -19,14 +18,14 @@ struct gc_opencl_target {
 /* It starts zeroed. */
 struct gc_opencl_program {
     cl_program program;
-    cl_kernel kernels[GC_KERNEL_COUNT];
-    unsigned threads; /* in a work-group */
+    struct gc_gpu_kernel kernels[GC_KERNEL_COUNT];
+    unsigned threads; /* in a work-group of `program`; kernels made earlier may have more */
 };
 
-/* Makes program->kernels[kernel], from the cache or from source, unless it is there already. */
+/* Makes program->kernels[name], from the cache or from source, unless it is there already. */
 GC_CHECKED gc_status gc_opencl_build(struct gc_opencl_program *program,
                                      const struct gc_opencl_target *target,
-                                     const struct gc_primitive *primitive, enum gc_kernel kernel);
+                                     const struct gc_module *module, enum gc_kernel name);
 
 void gc_opencl_release(struct gc_opencl_program *program);
 

@@ -106,6 +106,15 @@ needs_opencl() {
     done
 }
 
+@test "a device that approves every tag fails its self-test" {
+    echo data >plain
+    gpucrypt keygen -out identity 2>/dev/null
+    gpucrypt seal -r "$(gpucrypt keygen -y -in identity)" -in plain -out sealed
+    open=(gpucrypt-faulty open -i identity -backend cuda -in sealed)
+    FAULT=none "${open[@]}" | cmp - plain
+    FAULT=gullible fails_with "failed its self-test" "${open[@]}"
+}
+
 @test "nothing that a failing device scribbled reaches a pipe" {
     sample 2000000 >plain
     flags=(-aes-128-ctr -K "$KEY128" -iv "$IV" -in plain)

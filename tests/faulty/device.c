@@ -93,6 +93,10 @@ static gc_status run(struct gc_device *device, struct gc_job *job)
         faulty_device.failures++;
         return gc_fail(GC_ERR_DEVICE, "the faulty device broke down");
     }
+    if (status == GC_ERR_AUTH && is_fault("gullible")) {
+        job->out_size = gc_job_output_size(job);
+        return GC_OK;
+    }
     if (is_fault("self-test")) {
         job->out[job->out_size - 1] ^= 1;
         faulty_device.failures++;

@@ -8,7 +8,8 @@
 #include <stdbool.h>
 
 extern struct faulty_device {
-    /* "start", "hang" (in starting), "self-test", "halfway" or "none". By default, $FAULT. */
+    /* "start", "hang" (in starting), "self-test", "halfway", "gullible" (it approves every
+     * tag) or "none". By default, $FAULT. */
     const char *fault;
     bool borrows_cpu;                               /* as OpenCL on a CPU does */
     void (*on_starting)(void), (*on_pinning)(void); /* or NULL */

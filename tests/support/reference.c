@@ -73,26 +73,34 @@ size_t reference_encrypt(const struct gc_cipher *cipher, const uint8_t *key, con
     return size;
 }
 
+size_t reference_seal_chunk(const uint8_t *key, const uint8_t nonce[12], uint8_t *out,
+                            const uint8_t *in, size_t size)
+{
+    EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
+    int written;
+
+    CHECK(context && EVP_EncryptInit_ex2(context, EVP_chacha20_poly1305(), key, nonce, NULL));
+    CHECK(EVP_EncryptUpdate(context, out, &written, in, (int)size));
+    CHECK(EVP_EncryptFinal_ex(context, out + size, &written));
+    CHECK(EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, 16, out + size) > 0);
+    EVP_CIPHER_CTX_free(context);
+    return size + 16;
+}
+
 size_t reference_seal(const uint8_t *key, uint64_t first, bool last, uint8_t *out,
                       const uint8_t *in, size_t size)
 {
-    EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
     uint8_t *start = out;
 
     do {
-        int part = (int)gc_min(size, GC_SEALED_CHUNK_SIZE), written;
-        uint8_t nonce[12] = {[11] = last && (size_t)part == size};
+        size_t part = gc_min(size, 64 * GC_KIB);
+        uint8_t nonce[12] = {[11] = last && part == size};
         for (int i = 0; i < 8; i++)
             nonce[10 - i] = (uint8_t)(first >> 8 * i);
-        CHECK(context && EVP_EncryptInit_ex2(context, EVP_chacha20_poly1305(), key, nonce, NULL));
-        CHECK(EVP_EncryptUpdate(context, out, &written, in, part));
-        CHECK(EVP_EncryptFinal_ex(context, out + part, &written));
-        CHECK(EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, 16, out + part) > 0);
+        out += reference_seal_chunk(key, nonce, out, in, part);
         in += part;
-        out += part + 16;
-        size -= (size_t)part;
+        size -= part;
         first++;
     } while (size > 0);
-    EVP_CIPHER_CTX_free(context);
     return (size_t)(out - start);
 }

@@ -44,7 +44,7 @@ static bool suits(const struct test_engine *on, const struct gc_cipher *cipher,
 {
     if (on->gpu)
         return gc_kernel_for(cipher, direction) != GC_NO_KERNEL &&
-               (!on->lesser || cipher->primitive->uses_tables);
+               (!on->lesser || cipher->primitive->module.uses_tables);
     return !on->lesser || !cipher->evp;
 }
 

@@ -3,23 +3,26 @@
 #include <string.h>
 
 #include "kernels/base/numbers.h"
+#include "kernels/gpu/launch.h"
+#include "kernels/gpu/slot.h"
 #include "kernels/modes/poly1305.h"
 #include "tests/support/check.h"
 #include "tests/support/engines.h"
 #include "tests/support/reference.h"
 
-enum { CHUNK = GC_SEALED_CHUNK_SIZE, SEALED = CHUNK + GC_SEALED_TAG_SIZE, CHUNKS = 20 };
+enum { CHUNK = 65536, SEALED = CHUNK + 16, CHUNKS = 20 };
 
 static const struct test_engine *engines;
 static uint64_t seed = 2;
-static uint8_t key[32];
+static const struct gc_aead *aead = &gc_aead_age;
+static uint8_t key[32], base_nonce[12];
 static uint8_t plain[CHUNKS * SEALED], sealed[CHUNKS * SEALED], result[CHUNKS * SEALED + 1];
 
 static gc_status run(const struct test_engine *on, enum gc_direction direction, struct gc_job *job)
 {
     const struct gc_cipher *cipher;
-    CHECK_OK(gc_cipher_sealed(&cipher));
-    CHECK_OK(gc_key_create(&job->key, cipher, direction, key, NULL));
+    CHECK_OK(gc_cipher_of_aead(&cipher, aead));
+    CHECK_OK(gc_key_create(&job->key, cipher, direction, key, base_nonce));
     job->out = result;
     memset(result, 0xa5, gc_key_output_size(job->key, job->in_size) + 1);
     gc_status status = gc_engine_run(on->engine, job);
@@ -109,6 +112,89 @@ static void only_verified_chunks_are_released(void)
     expect_rejection(2 * SEALED + 16, 2);
 }
 
+static void open_in_slot(struct gc_gpu *gpu, struct gc_job *job)
+{
+    struct gc_slot *slot;
+    CHECK_OK(gc_slot_take(gpu, &slot, gc_gpu_job_room(job)));
+    CHECK_OK(gpu->driver->upload(gpu, slot->queue, slot->in, job->in, job->in_size));
+    CHECK_OK(gc_gpu_launch_job(gpu, slot->queue, job, slot->out, slot->in, &slot->verdicts));
+    CHECK_OK(gpu->driver->download(gpu, slot->queue, result, slot->out, gc_job_output_size(job)));
+    CHECK_OK(gc_slot_wait(gpu, slot, GC_OK));
+    CHECK(gc_gpu_conclude_job(job, &slot->verdicts) == GC_ERR_AUTH && job->out_size == CHUNK);
+
+    /* Had the next launch not run, the verdicts that this one left would approve nothing. */
+    CHECK_OK(gc_verdicts_reset(gpu, &slot->verdicts, 3));
+    CHECK_OK(gc_slot_wait(gpu, slot, gc_verdicts_fetch(gpu, slot->queue, &slot->verdicts)));
+    CHECK(gc_verdicts_passed(&slot->verdicts) == 0);
+    gc_slot_give_back(gpu, slot);
+}
+
+static void a_failed_chunk_is_zeroed_on_the_device(void)
+{
+    const struct gc_cipher *cipher;
+    struct gc_job job = {.last = true, .in = sealed};
+    bool tested = false;
+
+    job.in_size = reference_seal(key, 0, true, sealed, plain, 3 * CHUNK);
+    sealed[SEALED + 9] ^= 1;
+    memset(plain + CHUNK, 0, CHUNK);
+    CHECK_OK(gc_cipher_of_aead(&cipher, aead));
+    CHECK_OK(gc_key_create(&job.key, cipher, GC_DECRYPT, key, NULL));
+    for (const struct test_engine *on = engines; on->engine; on++) {
+        if (!on->gpu)
+            continue;
+        CONTEXT("%s", on->name);
+        open_in_slot((struct gc_gpu *)gc_engine_device(on->engine), &job);
+        CHECK(memcmp(result, plain, 3 * CHUNK) == 0);
+        tested = true;
+    }
+    gc_key_destroy(job.key);
+    if (!tested)
+        SKIP("there is no GPU back end");
+}
+
+enum { SMALL_CHUNK = 16384 };
+
+/* The rules of https://c2sp.org/chunked-encryption, with ChaCha20-Poly1305 in place of GCM. */
+static size_t seal_with_a_short_final_chunk(size_t size)
+{
+    uint8_t *out = sealed, nonce[sizeof base_nonce];
+    for (size_t at = 0; at <= size; at += SMALL_CHUNK) {
+        memcpy(nonce, base_nonce, sizeof nonce);
+        nonce[11] ^= at / SMALL_CHUNK;
+        out += reference_seal_chunk(key, nonce, out, plain + at, gc_min(size - at, SMALL_CHUNK));
+    }
+    return (size_t)(out - sealed);
+}
+
+static void another_format_is_one_description(void)
+{
+    static const size_t sizes[] = {0, 5, SMALL_CHUNK - 1, SMALL_CHUNK, 64 * SMALL_CHUNK};
+    static struct gc_aead other;
+    other = gc_aead_age;
+    other.iv_size = sizeof base_nonce;
+    other.chunking = (struct gc_chunking){SMALL_CHUNK, 16, GC_FINAL_SHORT};
+    aead = &other;
+    check_fill(base_nonce, sizeof base_nonce, &seed);
+
+    for (size_t i = 0; i < GC_COUNT(sizes); i++) {
+        size_t size = seal_with_a_short_final_chunk(sizes[i]);
+        for (const struct test_engine *on = engines; on->engine; on++) {
+            CONTEXT("%s, %zu bytes", on->name, sizes[i]);
+            struct gc_job job = {.last = true, .in = plain, .in_size = sizes[i]};
+            CHECK_OK(run(on, GC_ENCRYPT, &job));
+            CHECK(job.out_size == size && memcmp(result, sealed, size) == 0);
+
+            job = (struct gc_job){.last = true, .in = sealed, .in_size = size};
+            CHECK_OK(run(on, GC_DECRYPT, &job));
+            CHECK(job.out_size == sizes[i] && memcmp(result, plain, sizes[i]) == 0);
+            job.in_size = gc_round_down(size, SMALL_CHUNK + 16);
+            CHECK(run(on, GC_DECRYPT, &job) == GC_ERR_AUTH);
+        }
+    }
+    aead = &gc_aead_age;
+}
+
 /* The kernel derives r, so only here can it be chosen: large, or 1 to land next to the modulus. */
 static void poly1305_is_right_at_its_extremes(void)
 {
@@ -142,6 +228,8 @@ int main(void)
     RUN(the_nonce_counts_through_all_its_bytes);
     RUN(ciphertext_of_all_ones_carries_right);
     RUN(only_verified_chunks_are_released);
+    RUN(a_failed_chunk_is_zeroed_on_the_device);
+    RUN(another_format_is_one_description);
     RUN(poly1305_is_right_at_its_extremes);
     engines_close();
     return check_end();

@@ -33,7 +33,8 @@ static void make_sample(const char *name, size_t header_size, size_t size, bool 
     const struct gc_cipher *cipher;
     uint8_t *plain = sample.bytes[GC_ENCRYPT] + header_size;
 
-    CHECK_OK(strcmp(name, "age") == 0 ? gc_cipher_sealed(&cipher) : gc_cipher_find(&cipher, name));
+    CHECK_OK(strcmp(name, "age") == 0 ? gc_cipher_of_aead(&cipher, &gc_aead_age)
+                                      : gc_cipher_find(&cipher, name));
     size_t padding =
         pad && gc_cipher_pads(cipher) ? cipher->block_size - size % cipher->block_size : 0;
     check_fill(sample.bytes[GC_ENCRYPT], header_size + size, &seed);
@@ -122,7 +123,7 @@ static void the_chunk_size_changes_nothing(void)
 static void sealed_sizes_around_each_edge(void)
 {
     for (size_t n = 1; n < 12; n++) {
-        make_sample("age", 184, n / 3 * GC_SEALED_CHUNK_SIZE + n % 3 - 1, false);
+        make_sample("age", 184, n / 3 * gc_aead_age.chunking.chunk_size + n % 3 - 1, false);
         expect_both_ways((struct gc_transfer){.chunk_size = n % 2});
     }
 }
@@ -170,7 +171,7 @@ static void ranges_give_that_part_of_the_plaintext(void)
                                         "aes-128-ofb", "chacha20",    "age"};
     for (size_t trial = 0; trial < 50 * GC_COUNT(names); trial++) {
         const char *name = names[trial % GC_COUNT(names)];
-        size_t unit = strcmp(name, "age") == 0 ? GC_SEALED_CHUNK_SIZE : 64;
+        size_t unit = strcmp(name, "age") == 0 ? gc_aead_age.chunking.chunk_size : 64;
         size_t size = gc_min(draw_place(4 * unit, unit), 6 * unit);
         struct gc_range range = {draw_place(size, unit), draw_place(size, unit)};
 
@@ -182,7 +183,7 @@ static void ranges_give_that_part_of_the_plaintext(void)
 
 static void a_sealed_range_needs_the_final_chunk(void)
 {
-    make_sample("age", 0, 3 * GC_SEALED_CHUNK_SIZE, false);
+    make_sample("age", 0, 3 * gc_aead_age.chunking.chunk_size, false);
     sample.bytes[GC_DECRYPT][sample.size[GC_DECRYPT] - 1] ^= 1;
     save_sample();
     expect((struct gc_transfer){.range = &(struct gc_range){0, 1}}, GC_DECRYPT, GC_ERR_AUTH);

@@ -1,15 +1,11 @@
 /*
- * age's payload on a GPU: ChaCha20-Poly1305 (RFC 8439, 2.8), one group to a chunk.
+ * ChaCha20-Poly1305 (RFC 8439, 2.8) by one group of threads, for chunk_kernels.h.
  *
  * The tag is a polynomial in r whose coefficients are the ciphertext's quads and then its length.
  * Each of T threads evaluates every Tth term by Horner's rule in r^T, and lifts its sum by the
  * power of r that its last term still lacks. T is a power of two.
- *
- * Opening leaves room for whole chunks of output, and after them writes a word for each chunk: zero
- * if its tag was right.
  */
 #include "kernels/modes/poly1305.h"
-#include "kernels/modes/sealed.h"
 
 /* Zeros what lies past `size` in quad `at`. */
 GC_DEVICE quad quad_trim(quad data, gc_u32 at, gc_u32 size)
@@ -93,61 +89,21 @@ GC_DEVICE poly_number add_shares(poly_number share, GC_LOCAL quad *tile)
     return poly_carry(wide);
 }
 
-GC_DEVICE void run_sealed(bool opening, GC_GLOBAL unsigned char *out,
-                          GC_GLOBAL const unsigned char *in,
-                          GC_CONSTANT struct gc_schedule *schedule, struct gc_launch launch,
-                          GC_LOCAL quad *tile)
+#define AEAD_MEMORY(name) GC_SHARED quad name[TILE_QUADS]
+
+GC_DEVICE void aead_chunk(gc_u32 tag[4], bool opening, GC_GLOBAL quad *out,
+                          GC_GLOBAL const quad *in, gc_u32 size, const gc_u32 nonce[3],
+                          gc_keys keys, GC_LOCAL quad *tile)
 {
-    GC_HOLD_KEYS(keys, schedule);
-    gc_u32 in_unit = opening ? GC_SEALED_SIZE : GC_SEALED_CHUNK_SIZE;
-    gc_u32 out_unit = opening ? GC_SEALED_CHUNK_SIZE : GC_SEALED_SIZE;
-    gc_u64 chunks = launch.size ? (launch.size + in_unit - 1) / in_unit : 1;
+    gc_word position[4] = {0, nonce[0], nonce[1], nonce[2]}, one_time_key[16];
 
-    for (gc_u64 chunk = GC_GROUP; chunk < chunks; chunk += GC_GROUPS) {
-        bool final = chunk + 1 == chunks;
-        gc_u32 size = (final ? (gc_u32)(launch.size - chunk * in_unit) : in_unit) - 16 * opening;
-        GC_GLOBAL const unsigned char *from = in + chunk * in_unit;
-        GC_GLOBAL unsigned char *to = out + chunk * out_unit;
+    cipher_keystream(one_time_key, position, keys);
+    poly_number share =
+        run_chunk(opening, out, in, size, position, poly_clamp(one_time_key), keys, tile);
+    poly_tag(tag, add_shares(share, tile), one_time_key + 4);
+}
 
-        /* The nonce is the chunk's number, big-endian, and then a byte that marks the last. */
-        gc_u64 nonce = (launch.iv[0] + chunk) << 8 | (final && launch.last);
-        gc_word position[4] = {0, 0, gc_byte_swap((gc_u32)(nonce >> 32)),
-                               gc_byte_swap((gc_u32)nonce)};
-        gc_word one_time_key[16], tag[4];
-
-        cipher_keystream(one_time_key, position, keys);
-        poly_number share = run_chunk(opening, (GC_GLOBAL quad *)to, (GC_GLOBAL const quad *)from,
-                                      size, position, poly_clamp(one_time_key), keys, tile);
-        poly_tag(tag, add_shares(share, tile), one_time_key + 4);
-
-        if (GC_THREAD == 0) { /* after a short chunk, the tag is not aligned */
-            gc_u32 difference = 0;
-            GC_UNROLL
-            for (gc_u32 i = 0; i < 16; i++) {
-                unsigned char byte = (unsigned char)(tag[i / 4] >> i % 4 * 8);
-                if (opening)
-                    difference |= from[size + i] ^ byte;
-                else
-                    to[size + i] = byte;
-            }
-            if (opening)
-                ((GC_GLOBAL gc_u32 *)(out + chunks * GC_SEALED_CHUNK_SIZE))[chunk] =
-                    difference != 0;
-        }
-    }
+GC_DEVICE void aead_wipe(GC_LOCAL quad *tile)
+{
     tile_wipe(tile);
-}
-
-GC_KERNEL(SEAL)
-{
-    GC_SHARED quad tile[TILE_QUADS];
-    run_sealed(false, (GC_GLOBAL unsigned char *)out, (GC_GLOBAL const unsigned char *)in, schedule,
-               launch, tile);
-}
-
-GC_KERNEL(OPEN)
-{
-    GC_SHARED quad tile[TILE_QUADS];
-    run_sealed(true, (GC_GLOBAL unsigned char *)out, (GC_GLOBAL const unsigned char *)in, schedule,
-               launch, tile);
 }

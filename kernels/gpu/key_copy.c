@@ -1,15 +1,10 @@
-/* What a launch needs besides its data: the key on the device, and the size of the grid. */
+#include "kernels/gpu/key_copy.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/base/numbers.h"
 #include "kernels/gpu/slot.h"
 #include "pinned/secret.h"
-
-enum {
-    LEAST_BUNDLES = 4,   /* for each thread, or filling the tables would be most of the work */
-    GROUPS_PER_UNIT = 24 /* many a number of resident groups divides it */
-};
 
 struct key_copy {
     struct gc_key_copy copy;
@@ -38,8 +33,7 @@ static gc_status upload(struct gc_gpu *gpu, void *to, const struct gc_schedule *
     if (status == GC_OK) {
         memcpy(slot->bounce, schedule, sizeof *schedule);
         status = gpu->driver->upload(gpu, slot->queue, to, slot->bounce, sizeof *schedule);
-        if (status == GC_OK)
-            status = gpu->driver->wait(gpu, slot->queue);
+        status = gc_slot_wait(gpu, slot, status);
         gc_wipe(slot->bounce, sizeof *schedule);
     }
     gc_slot_give_back(gpu, slot);
@@ -72,18 +66,15 @@ static gc_status find_copy(struct gc_gpu *gpu, struct gc_key *key, struct key_co
     return GC_OK;
 }
 
-gc_status gc_gpu_prepare(struct gc_gpu *gpu, struct gc_gpu_call *call, const struct gc_job *job)
+gc_status gc_gpu_schedule(struct gc_gpu *gpu, struct gc_key *key, void **schedule)
 {
-    struct gc_key *key = job->key;
     struct key_copy *copy;
-    *call = (struct gc_gpu_call){
-        .primitive = key->cipher->primitive, .kernel = key->kernel, .launch = gc_job_launch(job)};
 
     gc_key_schedule(key);
     pthread_mutex_lock(&key->lock);
     gc_status status = find_copy(gpu, key, &copy);
     if (status == GC_OK)
-        call->schedule = copy->schedule;
+        *schedule = copy->schedule;
     pthread_mutex_unlock(&key->lock);
     return status;
 }
@@ -101,28 +92,4 @@ gc_status gc_gpu_wiping_queue(struct gc_gpu *gpu, struct gc_key *key, void **que
         *queue = copy->wiper->queue;
     pthread_mutex_unlock(&key->lock);
     return status;
-}
-
-unsigned gc_gpu_copies(size_t local_memory, const struct gc_engine_config *config)
-{
-    if (config->local_memory)
-        local_memory = gc_min(local_memory, config->local_memory);
-    if (local_memory >= GC_TABLES_SIZE(GC_WIDE_COPIES) + sizeof(gc_u32[GC_MAX_KEY_WORDS]))
-        return GC_WIDE_COPIES;
-    unsigned copies = GC_NARROW_COPIES;
-    while (copies > 0 && GC_TABLES_SIZE(copies) >= local_memory) /* compilers keep a few bytes */
-        copies /= 2;
-    return copies;
-}
-
-unsigned gc_gpu_groups(const struct gc_gpu *gpu, const struct gc_gpu_call *call, unsigned threads)
-{
-    const struct gc_primitive *primitive = call->primitive;
-    bool sealed = call->kernel == GC_KERNEL_SEAL || call->kernel == GC_KERNEL_OPEN;
-    bool alone = primitive->uses_tables && gpu->copies == GC_WIDE_COPIES; /* fills its unit */
-    size_t share = sealed ? GC_SEALED_CHUNK_SIZE
-                          : LEAST_BUNDLES * threads * primitive->bundle * primitive->block_size;
-
-    return gc_min(gc_max(gc_units(call->launch.size, share), 1),
-                  gpu->compute_units * (alone ? 1 : GROUPS_PER_UNIT));
 }

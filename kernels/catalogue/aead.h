@@ -1,0 +1,38 @@
+/* A format's authenticated payload, described by data, and the sizes that follow from that. */
+#ifndef GC_AEAD_H
+#define GC_AEAD_H
+
+#include <stddef.h>
+
+#include "kernels/modes/chunking.h"
+
+struct gc_aead {
+    const char *name; /* libcrypto's */
+    const struct gc_primitive *primitive;
+    size_t key_size;
+    size_t iv_size; /* of the base nonce: 12, or 0 if it is all zeros */
+    struct gc_chunking chunking;
+};
+
+extern const struct gc_aead gc_aead_age;
+
+enum {
+    GC_SEALED_CHUNK_SIZE = 65536,
+    GC_SEALED_TAG_SIZE = 16,
+    GC_SEALED_SIZE = GC_SEALED_CHUNK_SIZE + GC_SEALED_TAG_SIZE,
+};
+
+/* What a full chunk takes in the payload, with its tag. */
+size_t gc_aead_stored_chunk_size(const struct gc_aead *aead);
+
+/* How many chunks a whole plaintext makes. */
+uint64_t gc_aead_chunk_count(const struct gc_aead *aead, uint64_t plaintext_size);
+
+/* The size of those chunks with their tags. */
+uint64_t gc_aead_payload_size(const struct gc_aead *aead, uint64_t plaintext_size);
+
+/* The reverse. If no plaintext makes such a payload, it returns false and gives an upper bound. */
+bool gc_aead_plaintext_size(const struct gc_aead *aead, uint64_t *plaintext_size,
+                            uint64_t payload_size);
+
+#endif
