@@ -33,11 +33,13 @@ static gc_status run_command(const struct gc_command *command, char **argv)
     if (!settings)
         return gc_fail_memory();
 
-    gc_status status = gc_options_parse(&arguments, settings, command, argv);
+    gc_status status = gc_options_parse(&arguments, settings, command, gc_commands, argv);
     if (status == GC_OK && arguments.help)
         gc_usage_flags(stderr, command); /* OpenSSL prints -help on stderr too */
     else if (status == GC_OK)
         status = command->run(settings, &arguments);
+    if (status != GC_OK)
+        gc_arguments_conceal(&arguments);
     gc_arguments_release(&arguments);
     free(settings);
     return status;

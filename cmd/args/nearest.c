@@ -11,8 +11,8 @@
 enum {
     CASE_COST = 1,
     EDIT_COST = 4,
-    ABBREVIATION_COST = EDIT_COST + 1,
-    EXTENSION_COST = 3 * EDIT_COST, /* more than any slip, since the rest may be a secret */
+    MAX_SLIP_COST = 3 * EDIT_COST - 1, /* two edits */
+    RELATED_COST,                      /* a synonym, abbreviation or extension of the name */
 };
 
 static unsigned cost_to_replace(char a, char b)
@@ -22,7 +22,7 @@ static unsigned cost_to_replace(char a, char b)
     return tolower((unsigned char)a) == tolower((unsigned char)b) ? CASE_COST : EDIT_COST;
 }
 
-/* Levenshtein's distance, in which swapping two neighbours is also one edit. */
+/* Levenshtein distance, with a swap of adjacent characters as one edit. */
 static unsigned distance(const char *a, const char *b)
 {
     size_t rows = strnlen(a, GC_NAME_SIZE - 1), columns = strnlen(b, GC_NAME_SIZE - 1);
@@ -49,18 +49,38 @@ void gc_nearest_begin(struct gc_nearest *nearest, const char *word, size_t lengt
     memcpy(nearest->word, word, gc_min(length, GC_NAME_SIZE - 1));
 }
 
+/* Whether the word is another program's name for our flag. */
+static bool is_synonym(const char *word, const char *name)
+{
+    static const char *const synonyms[][2] = {
+        {"o", "out"},       {"i", "in"},      {"p", "pass"},     {"key", "K"},
+        {"recipient", "r"}, {"armor", "a"},   {"identity", "i"}, {"recipients-file", "R"},
+        {"encrypt", "e"},   {"decrypt", "d"}, {"verbose", "v"},  {"input", "in"},
+    };
+
+    for (size_t i = 0; i < GC_COUNT(synonyms); i++)
+        if (strcmp(word, synonyms[i][0]) == 0 && strcmp(name, synonyms[i][1]) == 0)
+            return true;
+    return false;
+}
+
+/* A short name allows fewer edits, since any two short words are a few edits apart. */
+static bool is_slip(unsigned cost, const char *name)
+{
+    return cost <= MAX_SLIP_COST && cost / EDIT_COST <= strlen(name) / 3;
+}
+
 void gc_nearest_consider(void *nearest, const char *name)
 {
     struct gc_nearest *best = nearest;
     unsigned found = distance(best->word, name);
 
-    /* People try abbreviations, and the flags of other programs: -o and --output for -out. */
-    size_t length = strlen(best->word), shared = gc_min(length, strlen(name));
-    if (strncmp(best->word, name, shared) == 0)
-        found =
-            gc_min(found, length == shared ? ABBREVIATION_COST : EXTENSION_COST + (shared == 1));
-    if (length == 1 && tolower((unsigned char)*best->word) != tolower((unsigned char)*name))
-        found += EDIT_COST; /* any two letters are one edit apart */
+    if (!is_slip(found, name)) {
+        size_t shared = gc_min(strlen(best->word), strlen(name));
+        bool related =
+            (shared >= 3 && strncmp(best->word, name, shared) == 0) || is_synonym(best->word, name);
+        found = RELATED_COST + (related ? 0 : found);
+    }
     if (found < best->distance) {
         best->distance = found;
         snprintf(best->name, sizeof best->name, "%s", name);
@@ -75,7 +95,12 @@ void gc_nearest_consider_ciphers(struct gc_nearest *nearest)
 
 bool gc_nearest_is_slip(const struct gc_nearest *nearest)
 {
-    return nearest->distance / EDIT_COST <= gc_min(strlen(nearest->name) / 3, 2);
+    return nearest->distance <= MAX_SLIP_COST;
+}
+
+bool gc_nearest_is_near(const struct gc_nearest *nearest)
+{
+    return nearest->distance <= RELATED_COST;
 }
 
 bool gc_nearest_looks_like_name(const struct gc_nearest *nearest)

@@ -13,21 +13,24 @@ struct gc_nearest {
     unsigned distance;
 };
 
-/* Only the start of a long word counts. */
+/* A long word is truncated to GC_NAME_SIZE - 1 bytes. */
 void gc_nearest_begin(struct gc_nearest *nearest, const char *word, size_t length);
 
-/* `nearest` is a struct gc_nearest, so that this can visit a list. */
+/* `nearest` is a struct gc_nearest, typed as void for use as a callback. */
 void gc_nearest_consider(void *nearest, const char *name);
 
 void gc_nearest_consider_ciphers(struct gc_nearest *nearest);
 
-/* Whether the word is a mere slip of the best name, and so cannot hold a secret. */
+/* Whether the word is a typing error of the best name: at most two edits away. */
 bool gc_nearest_is_slip(const struct gc_nearest *nearest);
 
-/* Whether the word is short and spelt as our names are, which passwords and keys seldom are. */
+/* Whether the best name is worth suggesting: a slip, a synonym, or one a prefix of the other. */
+bool gc_nearest_is_near(const struct gc_nearest *nearest);
+
+/* Whether the word is short and in lower case like our names, and so unlikely to be a secret. */
 bool gc_nearest_looks_like_name(const struct gc_nearest *nearest);
 
-/* Whether either holds, so that a message may repeat the word. */
+/* Whether a message may repeat the word: it is a slip, or looks like a name. */
 bool gc_nearest_may_show(const struct gc_nearest *nearest);
 
 #endif

@@ -7,47 +7,36 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cmd/args/mistakes.h"
 #include "cmd/args/nearest.h"
+#include "cmd/ui/message.h"
 #include "cmd/ui/shell_line.h"
 #include "pinned/secret.h"
 
 struct parser {
     struct gc_arguments *arguments;
     char *settings;
-    const struct gc_command *command;
+    const struct gc_command *command, *const *commands;
     char **argv;
     size_t count, at;
 };
 
-static gc_status fail_unknown(const struct parser *parser, const char *name, size_t length)
+static struct gc_argument current(const struct parser *parser, const char *text)
 {
-    struct gc_nearest nearest;
-    const char *joined = NULL; /* a secret's flag that the word starts with: -kPASSWORD */
+    return (struct gc_argument){text, parser->at + 1, parser->command, parser->commands};
+}
 
-    gc_nearest_begin(&nearest, name, length);
-    gc_nearest_consider(&nearest, "help");
-    for (const struct gc_option_group *group = parser->command->groups; group && group->title;
-         group++) {
-        for (const struct gc_option *option = group->options; option->name; option++) {
-            if (option->kind == GC_OPTION_CIPHER)
-                gc_nearest_consider_ciphers(&nearest);
-            else
-                gc_nearest_consider(&nearest, option->name);
-            if (option->secret && strncmp(name, option->name, strlen(option->name)) == 0)
-                joined = option->name;
-        }
-    }
+static gc_status fail_unknown(const struct parser *parser)
+{
+    struct gc_argument argument = current(parser, parser->argv[parser->at]);
 
-    bool suspect = joined || *name == 'p'; /* other programs take -pPASSWORD */
-    bool slip = gc_nearest_is_slip(&nearest);
-    if (slip || (!suspect && gc_nearest_looks_like_name(&nearest)))
-        return gc_fail(GC_ERR_ARGUMENT, "unknown flag -%s; %s -%s%s", nearest.word,
-                       slip ? "did you mean" : "the nearest is", nearest.name, slip ? "?" : "");
+    return gc_fail_unknown_flag(&argument);
+}
+
+static gc_status fail_missing_value(const struct gc_option *option)
+{
     return gc_fail(GC_ERR_ARGUMENT,
-                   "unknown flag in argument %zu (not shown, as it may hold a secret); the "
-                   "nearest is -%s%s",
-                   parser->at + 1, joined ? joined : nearest.name,
-                   joined ? ", with a space before its value" : "");
+                   "-%s needs a value; is an empty or unset variable in its place?", option->name);
 }
 
 /* A list is allocated once, with room for every argument. */
@@ -143,10 +132,12 @@ static gc_status store_cipher(const struct parser *parser, const struct gc_ciphe
                               const char *name)
 {
     const struct gc_cipher *cipher;
-    gc_status status = gc_cipher_find(&cipher, name);
+    gc_status status = gc_refuse_aead(name);
 
+    if (status == GC_OK)
+        status = gc_cipher_find(&cipher, name);
     if (status == GC_ERR_ARGUMENT)
-        return fail_unknown(parser, name, strlen(name));
+        return fail_unknown(parser);
     if (status != GC_OK)
         return status;
     if (*field && strcmp((*field)->name, cipher->name) != 0)
@@ -187,7 +178,7 @@ static gc_status store(struct parser *parser, struct gc_match match, char *value
         return store_number(field, option, value);
     case GC_OPTION_REST:
         if (*value == '\0')
-            return gc_fail(GC_ERR_ARGUMENT, "-%s needs a value", option->name);
+            return fail_missing_value(option);
         parser->argv[parser->at] = value; /* drops the flag from -exec=COMMAND */
         *(char ***)field = parser->argv + parser->at;
         parser->at = parser->count;
@@ -196,7 +187,7 @@ static gc_status store(struct parser *parser, struct gc_match match, char *value
     return GC_OK;
 }
 
-/* Where an empty variable leaves a flag without its value, -pass=SECRET may come to stand there. */
+/* Whether `word` is like -pass=SECRET, which must not become a file name that messages show. */
 static bool is_secret_flag(const struct parser *parser, const char *word)
 {
     const char *name = word + strspn(word, "-");
@@ -204,6 +195,26 @@ static bool is_secret_flag(const struct parser *parser, const char *word)
     const struct gc_option *option = gc_option_find(parser->command, name, length).option;
 
     return name > word && name[length] && option && option->secret;
+}
+
+static void note_if_secret(const struct parser *parser, const struct gc_argument *argument)
+{
+    if (!parser->arguments->concealed && gc_may_hold_secret(argument)) {
+        parser->arguments->concealed = argument->text;
+        parser->arguments->concealed_position = argument->position;
+    }
+}
+
+static void review_value(const struct parser *parser, const struct gc_option *option,
+                         const char *value, bool separate)
+{
+    struct gc_argument argument = current(parser, value);
+    const char *doubt = gc_doubt_value(&argument, option, separate);
+
+    if (doubt)
+        gc_warn("the value of -%s (argument %zu) %s", option->name, argument.position, doubt);
+    if (!option->secret)
+        note_if_secret(parser, &argument);
 }
 
 /* `name` is the argument without its dashes. */
@@ -215,17 +226,18 @@ static gc_status parse_flag(struct parser *parser, char *name)
 
     if (!match.option) {
         match = gc_option_find(parser->command, NULL, 0);
-        return match.option && !value ? store(parser, match, name)
-                                      : fail_unknown(parser, name, length);
+        return match.option && !value ? store(parser, match, name) : fail_unknown(parser);
     }
     if (!match.option->value_name)
         return value ? gc_fail(GC_ERR_ARGUMENT, "-%s takes no value", match.option->name)
                      : store(parser, match, name);
 
-    if (!value)
+    bool separate = !value;
+    if (separate)
         value = parser->argv[++parser->at];
     if (!value || (!match.option->secret && is_secret_flag(parser, value)))
-        return gc_fail(GC_ERR_ARGUMENT, "-%s needs a value", match.option->name);
+        return fail_missing_value(match.option);
+    review_value(parser, match.option, value, separate);
     gc_status status = match.option->secret ? hide(parser, &value) : GC_OK;
     return status == GC_OK ? store(parser, match, value) : status;
 }
@@ -233,8 +245,7 @@ static gc_status parse_flag(struct parser *parser, char *name)
 static gc_status fail_extra(size_t position, const char *advice)
 {
     return gc_fail(GC_ERR_ARGUMENT,
-                   "extra argument %zu is not a flag or the value of one (not shown, as it may "
-                   "hold a secret)%s",
+                   "extra argument %zu is not a flag or the value of one (" GC_NOT_SHOWN ")%s",
                    position, advice);
 }
 
@@ -243,10 +254,15 @@ gc_status gc_arguments_refuse_operands(const struct gc_arguments *arguments, con
     return arguments->operands.count > 0 ? fail_extra(arguments->first_operand, advice) : GC_OK;
 }
 
-static gc_status parse_operand(const struct parser *parser)
+static gc_status parse_operand(const struct parser *parser, bool flags_ended)
 {
     struct gc_words *operands = &parser->arguments->operands;
+    struct gc_argument argument = current(parser, parser->argv[parser->at]);
 
+    gc_status status = flags_ended ? GC_OK : gc_check_operand(&argument);
+    if (status != GC_OK)
+        return status;
+    note_if_secret(parser, &argument);
     if (operands->count == parser->command->max_operands)
         return fail_extra(parser->at + 1, "");
     if (operands->count == 0)
@@ -255,10 +271,14 @@ static gc_status parse_operand(const struct parser *parser)
 }
 
 gc_status gc_options_parse(struct gc_arguments *arguments, void *settings,
-                           const struct gc_command *command, char **argv)
+                           const struct gc_command *command,
+                           const struct gc_command *const *commands, char **argv)
 {
-    struct parser parser = {
-        .arguments = arguments, .settings = settings, .command = command, .argv = argv};
+    struct parser parser = {.arguments = arguments,
+                            .settings = settings,
+                            .command = command,
+                            .commands = commands,
+                            .argv = argv};
     gc_status status = GC_OK;
     bool flags_ended = false;
 
@@ -268,7 +288,7 @@ gc_status gc_options_parse(struct gc_arguments *arguments, void *settings,
     while (status == GC_OK && !arguments->help && ++parser.at < parser.count) {
         char *word = argv[parser.at];
         if (flags_ended || word[0] != '-' || word[1] == '\0') {
-            status = parse_operand(&parser);
+            status = parse_operand(&parser, flags_ended);
             continue;
         }
         char *name = word + (word[1] == '-' ? 2 : 1);
@@ -280,6 +300,15 @@ gc_status gc_options_parse(struct gc_arguments *arguments, void *settings,
             status = parse_flag(&parser, name);
     }
     return status;
+}
+
+void gc_arguments_conceal(const struct gc_arguments *arguments)
+{
+    const char *text = arguments->concealed, *found;
+
+    while (text && (found = strstr(gc_failure(), text)))
+        gc_explain("%.*sargument %zu (" GC_NOT_SHOWN ")%s", (int)(found - gc_failure()),
+                   gc_failure(), arguments->concealed_position, found + strlen(text));
 }
 
 void gc_arguments_release(struct gc_arguments *arguments)

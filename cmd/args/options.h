@@ -12,18 +12,25 @@ struct gc_arguments {
 
     struct gc_words secrets, lists; /* private: allocations that the settings point into */
     size_t first_operand;           /* private: its position, for messages */
+    const char *concealed;          /* private: a value or operand that may hold a secret */
+    size_t concealed_position;
 };
 
 /*
  * Parses `argv`, which starts with the command's name and ends with NULL. It takes -flag, --flag,
- * -flag=value and a closing --. No failure repeats what may be a secret.
+ * -flag=value and a closing --. It warns of values that look like mistakes. No message repeats
+ * what may be the value of a secret flag in any of `commands`.
  */
 GC_CHECKED gc_status gc_options_parse(struct gc_arguments *arguments, void *settings,
-                                      const struct gc_command *command, char **argv);
+                                      const struct gc_command *command,
+                                      const struct gc_command *const *commands, char **argv);
 
 /* Fails if there is an operand, without repeating it. The text ends with `advice`. */
 GC_CHECKED gc_status gc_arguments_refuse_operands(const struct gc_arguments *arguments,
                                                   const char *advice);
+
+/* Rewrites the text of a later failure that repeats a value like -kPASSWORD as a file name. */
+void gc_arguments_conceal(const struct gc_arguments *arguments);
 
 /* Wipes the secrets. Strings and lists in the settings are invalid afterwards. */
 void gc_arguments_release(struct gc_arguments *arguments);

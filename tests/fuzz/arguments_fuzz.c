@@ -42,7 +42,7 @@ static void parse(const struct gc_command *command, char **argv)
     char *settings = calloc(1, command->settings_size + 1);
 
     REQUIRE(settings);
-    if (gc_options_parse(&arguments, settings, command, argv) == GC_OK) {
+    if (gc_options_parse(&arguments, settings, command, gc_commands, argv) == GC_OK) {
         REQUIRE(arguments.operands.count <= command->max_operands);
         for (const struct gc_option_group *group = command->groups; group && group->title; group++)
             for (const struct gc_option *option = group->options; option->name; option++)
