@@ -206,6 +206,26 @@ static bool joins_letters(const struct gc_command *command, const char *name)
     return *name == '\0';
 }
 
+static bool is_letter_flag(const struct gc_command *const *commands, const char *letter)
+{
+    while (*commands && !gc_option_find(*commands, letter, 1).option)
+        commands++;
+    return *commands != NULL;
+}
+
+/* Whether a secret may follow other flags within the word: -dkPASSWORD or -aes256-kPASSWORD. */
+static bool has_inner_secret(const struct gc_command *const *commands, const char *name)
+{
+    bool after_flag = true;
+
+    for (; *name; name++) {
+        after_flag = *name == '-' || (after_flag && is_letter_flag(commands, name));
+        if (after_flag && (name[1] == 'p' || secret_prefix(commands, name + 1)))
+            return true;
+    }
+    return false;
+}
+
 gc_status gc_fail_unknown_flag(const struct gc_argument *argument)
 {
     const struct gc_command *command = argument->command;
@@ -231,7 +251,8 @@ gc_status gc_fail_unknown_flag(const struct gc_argument *argument)
         snprintf(advice, sizeof advice, "`gpucrypt help %s` lists the flags", command->name);
 
     /* Other programs take -pPASSWORD. */
-    if (!secret && (slip || (*name != 'p' && gc_nearest_looks_like_name(&nearest))))
+    bool suspect = *name == 'p' || has_inner_secret(argument->commands, nearest.word);
+    if (!secret && (slip || (!suspect && gc_nearest_looks_like_name(&nearest))))
         return gc_fail(GC_ERR_ARGUMENT, "unknown flag -%s; %s", nearest.word, advice);
     return gc_fail(GC_ERR_ARGUMENT, "unknown flag in argument %zu (" GC_NOT_SHOWN "); %s",
                    argument->position, advice);

@@ -64,9 +64,11 @@ static bool is_synonym(const char *word, const char *name)
     return false;
 }
 
-/* A short name allows fewer edits, since any two short words are a few edits apart. */
-static bool is_slip(unsigned cost, const char *name)
+/* Short names allow fewer edits, and none in the first letter: aes is not a slip for des. */
+static bool is_slip(unsigned cost, const char *word, const char *name)
 {
+    if (strlen(name) < 6 && cost_to_replace(*word, *name) == EDIT_COST)
+        return false;
     return cost <= MAX_SLIP_COST && cost / EDIT_COST <= strlen(name) / 3;
 }
 
@@ -75,7 +77,7 @@ void gc_nearest_consider(void *nearest, const char *name)
     struct gc_nearest *best = nearest;
     unsigned found = distance(best->word, name);
 
-    if (!is_slip(found, name)) {
+    if (!is_slip(found, best->word, name)) {
         size_t shared = gc_min(strlen(best->word), strlen(name));
         bool related =
             (shared >= 3 && strncmp(best->word, name, shared) == 0) || is_synonym(best->word, name);

@@ -83,7 +83,7 @@ warns() {
 
 @test "no command repeats a secret that is joined to a flag" {
     for command in $(gpucrypt help | awk '/^  [a-z]/ { print $1 }'); do
-        for flag in -k --k -K -p -pass -passpass: -password= -seed -storepass -skeyopt; do
+        for flag in -k --k -K -p -pass -passpass: -password= -seed -storepass -dk -aes256-k; do
             refused 'not shown' "$command" "${flag}hunter2"
         done
     done
@@ -97,6 +97,7 @@ warns() {
     refused 'the nearest is -iter' enc -iter1000
     refused 'the nearest is -d' enc --decrypt
     refused 'the nearest is keygen' keygne
+    refused 'the nearest is -aes' enc -aes
     refused 'enc -d' decrypt
     for flag in -bogus -x -frobnicate -armour -zip -dry-run; do
         refused "unknown flag $flag; \`gpucrypt help enc\` lists the flags" enc $flag
