@@ -220,7 +220,7 @@ static bool has_inner_secret(const struct gc_command *const *commands, const cha
 
     for (; *name; name++) {
         after_flag = *name == '-' || (after_flag && is_letter_flag(commands, name));
-        if (after_flag && (name[1] == 'p' || secret_prefix(commands, name + 1)))
+        if (after_flag && ((name[1] == 'p' && name[2]) || secret_prefix(commands, name + 1)))
             return true;
     }
     return false;
