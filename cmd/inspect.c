@@ -16,7 +16,7 @@ static const struct gc_option_group groups[] = {{"Files", gc_input_flags, 0}, {0
 struct subject {
     const char *path;
     struct gc_input input;
-    struct gc_format format;
+    struct gc_kind kind;
 };
 
 /* Text and pipes must be read to their end. */
@@ -41,7 +41,7 @@ static void print_opener(const struct subject *subject, const char *flags)
 {
     struct gc_shell_line line = {0};
 
-    gc_shell_add_opener(&line, subject->format, subject->path, flags);
+    gc_shell_add_opener(&line, subject->kind, subject->path, flags);
     gc_print("open with:%s", line.text);
 }
 
@@ -69,7 +69,7 @@ static gc_status inspect_age(struct subject *subject)
 
     gc_status status = gc_age_header_read(&header, &input->source);
     gc_print("format: age%s%s", input->source == bare ? "" : ", armored",
-             subject->format.base64 ? ", in base64" : "");
+             subject->kind.base64 ? ", in base64" : "");
     if (status == GC_OK)
         print_recipients(&header, &flags);
     gc_age_header_release(&header);
@@ -96,7 +96,7 @@ static gc_status inspect_salted(struct subject *subject)
     char hex[2 * GC_DEFAULT_SALT_SIZE + 1];
     uint64_t size;
 
-    gc_print("format: salted enc%s", subject->format.base64 ? ", in base64" : "");
+    gc_print("format: salted enc%s", subject->kind.base64 ? ", in base64" : "");
     gc_status status = gc_salted_read(subject->input.source, &salt);
     if (status == GC_OK)
         status = measure_rest(&size, &subject->input);
@@ -119,12 +119,12 @@ static gc_status inspect_salted(struct subject *subject)
 
 static gc_status inspect(struct subject *subject)
 {
-    gc_status status = gc_identify(&subject->format, &subject->input);
+    gc_status status = gc_identify(&subject->kind, &subject->input);
     if (status != GC_OK)
         return status;
-    if (subject->format.kind == GC_FORMAT_AGE)
+    if (subject->kind.format == &gc_age_format)
         return inspect_age(subject);
-    if (subject->format.kind == GC_FORMAT_SALTED)
+    if (subject->kind.format == &gc_openssl_format)
         return inspect_salted(subject);
     gc_print("format: unknown");
     gc_print("note: a file from enc with -K, -S, -nosalt or -z shows no header, and looks like "
@@ -132,9 +132,9 @@ static gc_status inspect(struct subject *subject)
     return GC_OK;
 }
 
-static gc_status run(void *settings, const struct gc_arguments *arguments)
+static gc_status execute(void *settings, const struct gc_arguments *arguments)
 {
-    const struct gc_session_options *options = settings;
+    const struct gc_run_options *options = settings;
     struct subject subject = {0};
 
     gc_status status = gc_sole_input(&subject.path, options, arguments);
@@ -152,6 +152,6 @@ const struct gc_command gc_inspect_command = {
     .operands = "[FILE]",
     .max_operands = 1,
     .groups = groups,
-    .settings_size = sizeof(struct gc_session_options),
-    .run = run,
+    .settings_size = sizeof(struct gc_run_options),
+    .run = execute,
 };

@@ -11,7 +11,7 @@
 #include "pinned/secret.h"
 
 struct keygen {
-    struct gc_session_options session; /* for its files and password */
+    struct gc_run_options run; /* for its files and password */
     bool derive;
 };
 
@@ -63,7 +63,7 @@ static gc_status announce(const struct gc_output *output, const char *recipient)
     return gc_flush_stdout();
 }
 
-static gc_status generate(const struct gc_session_options *options)
+static gc_status generate(const struct gc_run_options *options)
 {
     /* A key that a power cut loses takes with it all that was sealed to it meanwhile. */
     struct gc_output_options how = {
@@ -104,7 +104,7 @@ static gc_status write_recipients(void *output, const struct gc_age_key *keys, b
 }
 
 static gc_status list_recipients(struct gc_age_keyring *ring, const char *path,
-                                 const struct gc_session_options *options)
+                                 const struct gc_run_options *options)
 {
     struct gc_guarded_file guarded[] = {{.role = "the identity file"},
                                         {.role = "the password file"}};
@@ -126,7 +126,7 @@ static gc_status list_recipients(struct gc_age_keyring *ring, const char *path,
     return status;
 }
 
-static gc_status derive(const char *path, const struct gc_session_options *options)
+static gc_status derive(const char *path, const struct gc_run_options *options)
 {
     struct gc_age_keyring *ring;
     char *password = NULL;
@@ -142,23 +142,23 @@ static gc_status derive(const char *path, const struct gc_session_options *optio
     return status;
 }
 
-static gc_status run(void *settings, const struct gc_arguments *arguments)
+static gc_status execute(void *settings, const struct gc_arguments *arguments)
 {
     const struct keygen *keygen = settings;
     const char *path;
 
-    gc_status status = gc_sole_input(&path, &keygen->session, arguments);
+    gc_status status = gc_sole_input(&path, &keygen->run, arguments);
     if (status != GC_OK)
         return status;
     if (keygen->derive)
-        return derive(path, &keygen->session);
+        return derive(path, &keygen->run);
     if (path)
         return gc_fail(GC_ERR_ARGUMENT, "give -out to write an identity, or -y to read one");
-    if (gc_password_is_given(&keygen->session.password)) {
+    if (gc_password_is_given(&keygen->run.password)) {
         gc_hint("to protect a new identity: gpucrypt keygen | gpucrypt seal -out FILE");
         return gc_fail(GC_ERR_ARGUMENT, "keygen takes a password only with -y");
     }
-    return generate(&keygen->session);
+    return generate(&keygen->run);
 }
 
 const struct gc_command gc_keygen_command = {
@@ -168,5 +168,5 @@ const struct gc_command gc_keygen_command = {
     .max_operands = 1,
     .groups = groups,
     .settings_size = sizeof(struct keygen),
-    .run = run,
+    .run = execute,
 };

@@ -1,19 +1,15 @@
 /* gpucrypt open: verifies and decrypts an age file. */
-#include <string.h>
-
 #include "cmd/command.h"
 #include "cmd/run/key_files.h"
-#include "cmd/ui/identify.h"
+#include "cmd/run/run.h"
+#include "cmd/ui/advice.h"
 #include "cmd/ui/message.h"
+#include "io/format/age/age.h"
 
 struct open {
-    struct gc_session_options session;
+    struct gc_run_options run;
     struct gc_words identity_files;
     bool check;
-
-    /* begin() sets these */
-    struct gc_age_keyring *ring;
-    const char *given_password;
 };
 
 static const struct gc_option open_flags[] = {
@@ -27,7 +23,7 @@ static const struct gc_option_group groups[] = {
     {"Opening", open_flags, 0},
     GC_FILE_GROUPS(struct open),
     GC_RANGE_GROUP(struct open),
-    GC_BATCH_GROUP(struct open),
+    GC_TREE_GROUP(struct open),
     GC_PASSWORD_GROUP(struct open),
     GC_RUN_GROUPS(struct open),
     {0},
@@ -35,124 +31,59 @@ static const struct gc_option_group groups[] = {
 
 static const struct gc_prompt prompt = {.text = "enter passphrase:", .as_typed = true};
 
-static gc_status begin(struct gc_session *session)
+static gc_status get_passphrase(void *context, const char *file, const char **passphrase)
 {
-    struct open *open = session->context;
-
-    gc_status status = gc_keyring_create(&open->ring, GC_AGE_IDENTITY, &open->given_password);
-    if (status == GC_OK && gc_password_is_given(&open->session.password))
-        status = gc_session_password(session, &prompt, &open->given_password);
-    if (status != GC_OK)
-        return status;
-    return gc_keyring_load_guarded(open->ring, session, &open->identity_files, "an identity file");
-}
-
-static gc_status open_by_passphrase(struct gc_session *session, struct gc_file *file,
-                                    const struct gc_age_header *header)
-{
-    const struct open *open = session->context;
-    struct gc_age_key *passphrase = NULL;
-    const char *password;
+    struct gc_run *run = context;
+    const struct open *open = run->context;
 
     /* A script that came with a key should not hang on a prompt. */
-    if (open->identity_files.count > 0 && !open->given_password) {
+    if (open->identity_files.count > 0 && !gc_password_is_given(&open->run.password)) {
         gc_hint("leave out -i to be asked for it, or give -pass");
-        return gc_fail(GC_ERR_NO_KEY, "%s is sealed with a passphrase, not to a key", header->name);
+        return gc_fail(GC_ERR_NO_KEY, "%s is sealed with a passphrase, not to a key", file);
     }
-    gc_status status = gc_age_check(header, &gc_age_scrypt);
-    if (status == GC_OK)
-        status = gc_session_password(session, &prompt, &password);
-    if (status == GC_OK)
-        status = gc_age_key_from_passphrase(&passphrase, password, strlen(password));
-    if (status == GC_OK)
-        status = gc_age_open(&file->key, header, passphrase);
-    gc_age_keys_free(passphrase);
-    return status;
+    return gc_run_password(run, &prompt, passphrase);
 }
 
-static gc_status open_by_identity(struct gc_session *session, struct gc_file *file,
-                                  const struct gc_age_header *header)
+static void advise(void *context, struct gc_conversion *conversion, const char *path,
+                   gc_status status)
 {
-    const struct open *open = session->context;
+    const struct open *open = context;
 
-    if (open->identity_files.count == 0)
-        gc_hint("it takes a key, not a passphrase: name the file of the private key with -i");
-    return gc_age_keyring_open(&file->key, header, open->ring);
+    gc_advise_opening(conversion, path, status, open->identity_files.count > 0);
 }
 
-static gc_status refuse_other_format(const struct gc_session *session, struct gc_file *file)
+static gc_status execute(void *settings, const struct gc_arguments *arguments)
 {
-    const struct open *open = session->context;
-    const char *path = gc_file_path(session, file);
-    struct gc_input *input = &file->input;
-    struct gc_shell_line line = {0};
-    struct gc_format format;
-
-    gc_status status = gc_identify(&format, input);
-    if (status != GC_OK)
-        return status;
-    if (format.kind != GC_FORMAT_UNKNOWN) {
-        bool salted = format.kind == GC_FORMAT_SALTED;
-        const char *key_flags = open->identity_files.count > 0 ? " -i KEYFILE" : "";
-        gc_shell_add_opener(&line, format, path, salted ? " -CIPHER" : key_flags);
-        gc_hint("it %s; try:%s",
-                salted ? "is a file from enc" : "holds one, in plain base64 or below other text",
-                line.text);
-    }
-    return gc_fail(GC_ERR_FORMAT, "%s: not an age file", input->name);
-}
-
-static gc_status prepare(struct gc_session *session, struct gc_file *file)
-{
-    struct gc_age_header header;
-    bool is_age;
-
-    gc_status status = gc_age_detect(file->input.source, &is_age);
-    if (status != GC_OK)
-        return status;
-    if (!is_age)
-        return refuse_other_format(session, file);
-
-    status = gc_age_header_read(&header, &file->input.source);
-    if (status == GC_OK)
-        status = gc_age_header_has_passphrase(&header) ? open_by_passphrase(session, file, &header)
-                                                       : open_by_identity(session, file, &header);
-    gc_age_header_release(&header);
-    return status;
-}
-
-static void advise(struct gc_session *session, struct gc_file *file, gc_status status)
-{
-    (void)session;
-    if (status == GC_ERR_AUTH && file->key)
-        gc_hint("the key is right, but the file was damaged, cut short or altered");
-}
-
-static gc_status run(void *settings, const struct gc_arguments *arguments)
-{
-    static const struct gc_method method = {.begin = begin, .prepare = prepare, .advise = advise};
     struct open *open = settings;
-    const struct gc_session_options *options = &open->session;
-    struct gc_session session = {
-        .options = options,
-        .method = &method,
-        .context = open,
-        .direction = GC_DECRYPT,
-        .discard = open->check,
-        .suffix = GC_SEALED_SUFFIX,
-    };
+    const struct gc_run_options *options = &open->run;
+    const struct gc_cipher *cipher;
+    const char *given_password = NULL;
+    struct gc_run run = {
+        .options = options, .discard = open->check, .advise = advise, .context = open};
+    struct gc_age_params params = {.get_passphrase = get_passphrase, .context = &run};
+    struct gc_request request = {
+        .format = &gc_age_format, .params = &params, .direction = GC_DECRYPT};
 
-    if (open->check && (options->out || options->batch.directory || options->offset.given ||
-                        options->length.given))
+    if (open->check &&
+        (options->out || options->tree.directory || options->offset.given || options->length.given))
         return gc_fail(GC_ERR_ARGUMENT, "-check verifies the whole file and writes nothing, so it "
                                         "takes no -out, -outdir, -offset or -length");
-    gc_status status = gc_session_take_paths(&session, arguments);
+    gc_status status = gc_run_take_paths(&run, arguments);
     if (status == GC_OK)
-        status = gc_cipher_sealed(&session.cipher);
+        status = gc_cipher_sealed(&cipher);
     if (status == GC_OK)
-        status = gc_session_run(&session);
-    gc_age_keyring_destroy(open->ring);
-    return status;
+        status = gc_run_begin(&run, cipher, GC_DECRYPT);
+    if (status == GC_OK && gc_password_is_given(&options->password))
+        status = gc_run_password(&run, &prompt, &given_password);
+    if (status == GC_OK)
+        status = gc_keyring_create(&params.keyring, GC_AGE_IDENTITY, &given_password);
+    if (status == GC_OK)
+        status =
+            gc_keyring_load_guarded(params.keyring, &run, &open->identity_files, GC_AGE_IDENTITY);
+    if (status == GC_OK)
+        status = gc_run_convert(&run, request);
+    gc_age_keyring_destroy(params.keyring);
+    return gc_run_end(&run, status);
 }
 
 const struct gc_command gc_open_command = {
@@ -162,5 +93,5 @@ const struct gc_command gc_open_command = {
     .max_operands = SIZE_MAX,
     .groups = groups,
     .settings_size = sizeof(struct open),
-    .run = run,
+    .run = execute,
 };

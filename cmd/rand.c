@@ -6,18 +6,16 @@
 #include <unistd.h>
 
 #include "cmd/command.h"
-#include "cmd/run/session.h"
-#include "io/filter/base64/base64.h"
-#include "io/filter/hex.h"
+#include "cmd/run/run.h"
+#include "io/format/openssl/openssl.h"
 #include "pinned/secret.h"
 
 enum { KEY_SIZE = 32 };
 
 struct settings {
-    struct gc_session_options session;
-    enum encoding { BINARY, HEX, BASE64 } encoding;
+    struct gc_run_options run;
+    unsigned filter; /* of enum gc_filter, or 0 for binary */
     const char *seed;
-    uint64_t size;
 };
 
 static gc_status take_seed(void *context, const struct gc_option *option, const char *value)
@@ -30,8 +28,8 @@ static gc_status take_seed(void *context, const struct gc_option *option, const 
 }
 
 static const struct gc_option flags[] = {
-    {"hex", NULL, "Write hex", GC_MODE(struct settings, encoding, HEX)},
-    {"base64", NULL, "Write base64", GC_MODE(struct settings, encoding, BASE64)},
+    {"hex", NULL, "Write hex", GC_MODE(struct settings, filter, GC_FILTER_HEX)},
+    {"base64", NULL, "Write base64", GC_MODE(struct settings, filter, GC_FILTER_BASE64)},
     {"seed", "HEX", "Give the same bytes on every run and back end", .kind = GC_OPTION_TEXT,
      .secret = true, .take = take_seed},
     {0},
@@ -39,17 +37,11 @@ static const struct gc_option flags[] = {
 
 static const struct gc_option_group groups[] = {
     {"Output", flags, 0},
-    {"Files", gc_output_flags, offsetof(struct settings, session)},
+    {"Files", gc_output_flags, offsetof(struct settings, run)},
     GC_RUN_GROUPS(struct settings),
     GC_OPENSSL_GROUP(gc_provider_flags),
     {0},
 };
-
-static gc_status open_zeros(struct gc_session *session, struct gc_input *input)
-{
-    gc_input_zeros(input, ((struct settings *)session->context)->size);
-    return GC_OK;
-}
 
 /* The SHA-256 of the digits in lower case, so that seeds of any length all give different keys. */
 static gc_status hash_seed(uint8_t key[KEY_SIZE], const char *seed)
@@ -66,31 +58,11 @@ static gc_status hash_seed(uint8_t key[KEY_SIZE], const char *seed)
     return ok ? GC_OK : gc_fail_libcrypto("cannot hash the seed");
 }
 
-static gc_status prepare(struct gc_session *session, struct gc_file *file)
+static gc_status make_key(uint8_t key[KEY_SIZE], const char *seed)
 {
-    static const uint8_t counter[GC_MAX_IV_SIZE];
-    const struct settings *settings = session->context;
-    uint8_t key[KEY_SIZE];
-    gc_status status = GC_OK;
-
-    if (settings->seed)
-        status = hash_seed(key, settings->seed);
-    else if (getentropy(key, sizeof key) != 0)
-        status = gc_fail_errno("cannot get a random key");
-    if (status == GC_OK)
-        status = gc_key_create(&file->key, session->cipher, GC_ENCRYPT, key, counter);
-    gc_wipe(key, sizeof key);
-    return status;
-}
-
-static gc_status push_encoder(struct gc_session *session, struct gc_file *file)
-{
-    enum encoding encoding = ((struct settings *)session->context)->encoding;
-
-    if (encoding == BASE64)
-        return gc_base64_push_encoder(&file->output.sink, GC_BASE64_LINES,
-                                      gc_engine_workers(session->engine));
-    return encoding == HEX ? gc_hex_push_encoder(&file->output.sink) : GC_OK;
+    if (seed)
+        return hash_seed(key, seed);
+    return getentropy(key, KEY_SIZE) == 0 ? GC_OK : gc_fail_errno("cannot get a random key");
 }
 
 /* The CPU has AES instructions. A GPU would use tables, so it gets the bitsliced twin. */
@@ -104,26 +76,36 @@ static gc_status choose_cipher(const struct gc_cipher **cipher, struct gc_engine
                                                                : status;
 }
 
-static gc_status run(void *context, const struct gc_arguments *arguments)
+static gc_status execute(void *context, const struct gc_arguments *arguments)
 {
-    static const struct gc_option size = {.kind = GC_OPTION_SIZE, .max = INT64_MAX};
-    static const struct gc_method method = {
-        .open_input = open_zeros, .prepare = prepare, .encode = push_encoder};
+    static const struct gc_option size_option = {.kind = GC_OPTION_SIZE, .max = INT64_MAX};
+    static const uint8_t counter[GC_MAX_IV_SIZE];
     struct settings *settings = context;
-    struct gc_session session = {
-        .options = &settings->session,
-        .method = &method,
-        .context = settings,
-        .text_flags = settings->encoding == BINARY ? "-hex, -base64" : NULL,
-    };
+    uint8_t key[KEY_SIZE];
+    uint64_t size;
+    struct gc_run run = {.options = &settings->run,
+                         .text_flags = settings->filter ? NULL : "-hex, -base64"};
+    struct gc_openssl_params params = {.key = key, .iv = counter};
+    struct gc_request request = {
+        .format = &gc_openssl_format, .params = &params, .filters = settings->filter};
 
     if (arguments->operands.count == 0)
         return gc_fail(GC_ERR_ARGUMENT, "say how many bytes, as in `gpucrypt rand -hex 32`");
     gc_status status =
-        gc_options_number(&settings->size, &size, "the size", arguments->operands.words[0]);
+        gc_options_number(&size, &size_option, "the size", arguments->operands.words[0]);
+    if (status != GC_OK)
+        return status;
+
+    gc_input_zeros(&run.single.input, size);
+    status = choose_cipher(&params.cipher, &settings->run.engine);
     if (status == GC_OK)
-        status = choose_cipher(&session.cipher, &settings->session.engine);
-    return status == GC_OK ? gc_session_run(&session) : status;
+        status = gc_run_begin(&run, params.cipher, GC_ENCRYPT);
+    if (status == GC_OK)
+        status = make_key(key, settings->seed);
+    if (status == GC_OK)
+        status = gc_run_convert(&run, request);
+    gc_wipe(key, sizeof key);
+    return gc_run_end(&run, status);
 }
 
 const struct gc_command gc_rand_command = {
@@ -133,5 +115,5 @@ const struct gc_command gc_rand_command = {
     .max_operands = 1,
     .groups = groups,
     .settings_size = sizeof(struct settings),
-    .run = run,
+    .run = execute,
 };

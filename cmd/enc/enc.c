@@ -1,197 +1,90 @@
-/* `gpucrypt enc`: the files of `openssl enc`, as a method of the session. */
-#include "cmd/enc/enc.h"
-
-#include <stdlib.h>
+/* `gpucrypt enc`: the flags and files of `openssl enc`. */
 #include <string.h>
 #include <unistd.h>
 
 #include "cmd/command.h"
-#include "cmd/run/signals.h"
+#include "cmd/enc/hints.h"
+#include "cmd/enc/keys.h"
+#include "cmd/run/run.h"
 #include "cmd/ui/message.h"
 #include "io/file/descriptor.h"
-#include "io/filter/base64/base64.h"
-#include "io/filter/zlib.h"
-#include "pinned/secret.h"
 
-static gc_status begin(struct gc_session *session)
+enum { SEED_SIZE = 1024 }; /* of the file of -writerand */
+
+static gc_status read_password(struct gc_run *run, struct gc_enc *enc)
 {
-    struct gc_enc *enc = session->context;
-    bool encrypting = session->direction == GC_ENCRYPT;
-    char text[sizeof enc->cipher->name + 32];
+    bool encrypting = enc->settings->direction == GC_ENCRYPT;
+    char text[GC_CIPHER_NAME_SIZE + 32];
     struct gc_prompt prompt = {.text = text, .confirm = encrypting, .or_stdin = true};
-    bool given = gc_password_is_given(&session->options->password);
+    bool given = gc_password_is_given(&run->options->password);
+    const char *password;
 
     /* Even with no cipher, a password on standard input is no part of the data. */
     if (!enc->derives && !given)
         return GC_OK;
-    snprintf(text, sizeof text, "enter %s %s password:", enc->cipher->name,
+    snprintf(text, sizeof text, "enter %s %s password:", enc->params.cipher->name,
              encrypting ? "encryption" : "decryption");
-    gc_status status = gc_session_password(session, &prompt, &enc->password);
+    gc_status status = gc_run_password(run, &prompt, &password);
+    enc->params.password = enc->derives ? password : NULL;
 
-    /* With no terminal, the answer came from there. */
-    return status == GC_OK && !given ? gc_session_guard(session, "-", "the password file") : status;
+    /* With no terminal, the answer came from standard input. */
+    return status == GC_OK && !given ? gc_run_guard(run, "-", "the password file") : status;
 }
 
-gc_status gc_enc_push_decoders(struct gc_input *input, const struct gc_enc_settings *settings)
+static void warn_of_other_salt(const char *file)
 {
-    gc_status status = settings->zlib ? gc_zlib_push_decoder(&input->source) : GC_OK;
-
-    return status == GC_OK && settings->base64 ? gc_base64_push_decoder(&input->source) : status;
+    gc_warn("the salt in the header of %s differs from -S, and is used in its place", file);
 }
 
-static gc_status push_encoders(struct gc_session *session, struct gc_file *file)
+static gc_status print_secrets(void *context, const struct gc_openssl_secrets *secrets,
+                               const struct gc_salt *salt)
 {
-    const struct gc_enc_settings *settings = ((struct gc_enc *)session->context)->settings;
-    struct gc_sink **top = &file->output.sink;
-
-    if (session->direction == GC_DECRYPT)
-        return GC_OK;
-    gc_status status = settings->zlib ? gc_zlib_push_encoder(top) : GC_OK;
-    if (status != GC_OK || !settings->base64)
-        return status;
-    return gc_base64_push_encoder(top, settings->one_line ? GC_BASE64_ONE_LINE : GC_BASE64_LINES,
-                                  gc_engine_workers(session->engine));
-}
-
-static gc_status make_header(const struct gc_enc *enc, struct gc_file *file, struct gc_salt *salt)
-{
-    if (salt->size == 0 || (enc->settings->salt && !enc->settings->header))
-        return GC_OK;
-
-    gc_status status = enc->settings->salt ? GC_OK : gc_salt_generate(salt);
-    return status == GC_OK ? gc_salted_make(&file->header, &file->header_size, salt) : status;
-}
-
-/* With -S, OpenSSL 3 writes no header and older ones do. We read both. */
-static gc_status read_header(const struct gc_enc *enc, struct gc_source *source,
-                             struct gc_enc_notes *notes)
-{
-    if (enc->settings->unnamed && (enc->settings->base64 || enc->settings->zlib))
-        return GC_OK; /* decoding is all that was asked for */
-    if (notes->salt.size == 0)
-        return gc_enc_check_start(enc, source);
-
-    gc_status status = gc_salted_detect(source, &notes->has_header);
-    if (status != GC_OK)
-        return status;
-    if (enc->settings->salt && !notes->has_header)
-        return gc_enc_check_start(enc, source);
-
-    notes->lacks_header = !notes->has_header;
-    status = gc_salted_read(source, &notes->salt);
-    if (status == GC_OK && enc->settings->salt &&
-        memcmp(notes->salt.bytes, enc->salt.bytes, enc->salt.size) != 0)
-        gc_warn("the salt in the header of %s differs from -S, and is used in its place",
-                source->name);
-    return status;
-}
-
-/* For what -p and -writerand write, which is guarded as the data is. */
-static gc_status open_side_output(const struct gc_session *session, struct gc_output *output,
-                                  const char *path)
-{
-    struct gc_output_options options = {.hooks = &gc_signal_hooks,
-                                        .guarded = session->guarded,
-                                        .guarded_count = session->guarded_count};
-    return gc_output_open(output, path, &options);
-}
-
-static gc_status admit_printing(const struct gc_session *session)
-{
-    struct gc_output output;
-    gc_status status = open_side_output(session, &output, NULL);
-
-    gc_output_release(&output);
-    return status;
-}
-
-static gc_status print_secrets(const struct gc_enc *enc, const struct gc_file *file,
-                               const struct gc_enc_secrets *secrets, const struct gc_salt *salt)
-{
+    const struct gc_enc *enc = context;
     const struct gc_enc_settings *settings = enc->settings;
 
-    /* There OpenSSL puts the lines between the header and the data, which spoils both. */
-    bool in_the_way = settings->print == GC_PRINT_AND_GO_ON && file->header && !settings->base64 &&
-                      gc_is_stdout(settings->session.out);
+    /* OpenSSL would put the lines between the header and the data, which spoils both. */
+    bool in_the_way = settings->print == GC_PRINT_AND_GO_ON && settings->direction == GC_ENCRYPT &&
+                      gc_openssl_writes_header(&enc->params) && !settings->base64 &&
+                      gc_is_stdout(settings->run.out);
     gc_enc_print(in_the_way ? stderr : stdout, enc, secrets, salt);
     return gc_flush_stdout();
 }
 
-static gc_status make_key(const struct gc_enc *enc, struct gc_file *file,
-                          const struct gc_salt *salt)
+/* The lines of -p must not land in the input or the password file either. */
+static gc_status guard_printing(const struct gc_run *run)
 {
-    enum gc_enc_print print = enc->settings->print;
-    struct gc_enc_secrets secrets;
-    gc_status status = gc_enc_derive(&secrets, enc, &enc->kdf, salt);
+    struct gc_output_options options = gc_run_output_options(run);
+    struct gc_output output;
 
-    if (status == GC_OK && print != GC_PRINT_NOTHING)
-        status = print_secrets(enc, file, &secrets, salt);
-    if (status == GC_OK && print != GC_PRINT_AND_STOP)
-        status = gc_enc_create_key(&file->key, enc, &secrets);
-    gc_wipe(&secrets, sizeof secrets);
-    return status;
-}
-
-static gc_status guard_output(struct gc_session *session, const struct gc_output *output)
-{
-    struct stat written;
-
-    if (fstat(output->fd, &written) != 0)
-        return gc_fail_to_write(output->name);
-    return gc_session_guard_inode(session, &written, "the output");
-}
-
-/* It is committed before the output, since a seed that changes in vain does the lesser harm. */
-static gc_status write_random_file(struct gc_session *session, struct gc_file *file)
-{
-    const char *path = ((struct gc_enc *)session->context)->settings->random_file;
-    struct gc_output output = {0};
-    uint8_t bytes[256]; /* the most that getentropy() gives */
-
-    if (!path)
-        return GC_OK;
-    gc_status status = file->key ? guard_output(session, &file->output) : GC_OK;
-    if (status == GC_OK)
-        status = open_side_output(session, &output, path);
-    for (size_t done = 0; status == GC_OK && done < 1024; done += sizeof bytes)
-        status = getentropy(bytes, sizeof bytes) == 0
-                     ? output.sink->write(output.sink, bytes, sizeof bytes)
-                     : gc_fail_errno("cannot get random bytes");
-    if (status == GC_OK)
-        status = gc_output_commit(&output);
+    gc_status status = gc_output_open(&output, NULL, &options);
     gc_output_release(&output);
     return status;
 }
 
-static gc_status prepare(struct gc_session *session, struct gc_file *file)
+/* Writes the file of -writerand, for the run to commit. */
+static gc_status write_seed(struct gc_run *run, struct gc_output *seed,
+                            const struct gc_enc_settings *settings)
 {
-    const struct gc_enc *enc = session->context;
-    struct gc_enc_notes *notes = file->notes = malloc(sizeof *notes);
-    gc_status status;
+    const char *out = settings->run.out;
+    size_t guarded_count = run->guarded_count;
+    struct stat output;
+    uint8_t bytes[256]; /* the most that getentropy() gives */
+    gc_status status = GC_OK;
 
-    if (!notes)
-        return gc_fail_memory();
-    *notes = (struct gc_enc_notes){.rereadable = gc_input_is_seekable(&file->input),
-                                   .start = gc_input_position(&file->input),
-                                   .salt = enc->salt};
-    if (session->direction == GC_ENCRYPT)
-        status = make_header(enc, file, &notes->salt);
-    else if ((status = gc_enc_push_decoders(&file->input, enc->settings)) == GC_OK)
-        status = read_header(enc, file->input.source, notes);
-    if (status == GC_OK && enc->settings->print != GC_PRINT_NOTHING)
-        status = admit_printing(session);
+    if (settings->print != GC_PRINT_AND_STOP &&
+        (gc_is_standard_stream(out) ? fstat(STDOUT_FILENO, &output) : stat(out, &output)) == 0)
+        status = gc_run_guard_inode(run, &output, "the output");
+    struct gc_output_options options = gc_run_output_options(run);
+    run->guarded_count = guarded_count; /* the output is guarded against the seed alone */
     if (status == GC_OK)
-        status = make_key(enc, file, &notes->salt);
-    return status == GC_OK && !file->key ? write_random_file(session, file) : status; /* -P */
+        status = gc_output_open(seed, settings->random_file, &options);
+    for (size_t done = 0; status == GC_OK && done < SEED_SIZE; done += sizeof bytes)
+        status = getentropy(bytes, sizeof bytes) == 0
+                     ? seed->sink->write(seed->sink, bytes, sizeof bytes)
+                     : gc_fail_errno("cannot get random bytes");
+    run->side_output = seed;
+    return status;
 }
-
-static const struct gc_method method = {
-    .begin = begin,
-    .prepare = prepare,
-    .encode = push_encoders,
-    .finish = write_random_file,
-    .advise = gc_enc_advise,
-};
 
 static void print_cipher(void *context, const char *name)
 {
@@ -224,7 +117,7 @@ static gc_status apply_command_word(struct gc_enc_settings *settings, const char
 
 static gc_status choose_no_cipher(struct gc_enc_settings *settings)
 {
-    bool has_secret = settings->key || gc_password_is_given(&settings->session.password);
+    bool has_secret = settings->key || gc_password_is_given(&settings->run.password);
 
     if (has_secret && !settings->none && settings->direction == GC_ENCRYPT)
         return gc_fail(GC_ERR_ARGUMENT,
@@ -236,9 +129,9 @@ static gc_status choose_no_cipher(struct gc_enc_settings *settings)
     return gc_cipher_find(&settings->cipher, "null");
 }
 
-static gc_status settle(struct gc_enc_settings *settings, const char *word)
+static gc_status resolve_cipher(struct gc_enc_settings *settings, const char *word)
 {
-    const struct gc_session_options *options = &settings->session;
+    const struct gc_run_options *options = &settings->run;
     gc_status status = apply_command_word(settings, word);
 
     if (status == GC_OK && !settings->cipher)
@@ -272,7 +165,7 @@ static const char *flag_that_repeats_key(const struct gc_enc *enc)
         return "-K";
     if (settings->nosalt || settings->salt)
         return settings->nosalt ? "-nosalt" : "-S";
-    return enc->salt.size < GC_DEFAULT_SALT_SIZE ? "so short a -saltlen" : NULL;
+    return enc->params.salt.size < GC_DEFAULT_SALT_SIZE ? "so short a -saltlen" : NULL;
 }
 
 static gc_status admit_many_files(const struct gc_enc *enc)
@@ -285,43 +178,70 @@ static gc_status admit_many_files(const struct gc_enc *enc)
     if (settings->print != GC_PRINT_NOTHING)
         return gc_fail(GC_ERR_ARGUMENT, "%s does not go with -outdir",
                        settings->print == GC_PRINT_AND_STOP ? "-P" : "-p");
-    if (!flag || settings->direction == GC_DECRYPT || !gc_cipher_is_stream(enc->cipher))
+    if (!flag || settings->direction == GC_DECRYPT || !gc_cipher_is_stream(enc->params.cipher))
         return GC_OK;
     gc_hint("use a password with the default salt, which gives each file a key of its own");
     return gc_fail(GC_ERR_ARGUMENT, "with %s, %s could reuse a keystream across files", flag,
-                   enc->cipher->name);
+                   enc->params.cipher->name);
 }
 
-static gc_status run(void *context, const struct gc_arguments *arguments)
+static gc_status convert(struct gc_run *run, struct gc_enc *enc, struct gc_output *seed)
+{
+    const struct gc_enc_settings *settings = enc->settings;
+    struct gc_request request = {
+        .format = &gc_openssl_format,
+        .params = &enc->params,
+        .direction = settings->direction,
+        .filters = gc_enc_filters(settings),
+        .header_only = settings->print == GC_PRINT_AND_STOP,
+        .transfer = {.pad = !settings->nopad},
+    };
+    bool only_decodes = settings->unnamed && (settings->base64 || settings->zlib);
+
+    enc->params.reports = (struct gc_openssl_reports){
+        .no_header = only_decodes ? NULL : gc_enc_check_start,
+        .other_salt = warn_of_other_salt,
+        .secrets = settings->print != GC_PRINT_NOTHING ? print_secrets : NULL,
+        .context = enc,
+    };
+    gc_status status = gc_run_begin(run, settings->cipher, settings->direction);
+    if (status == GC_OK)
+        status = read_password(run, enc);
+    if (status == GC_OK && settings->print != GC_PRINT_NOTHING)
+        status = guard_printing(run);
+    if (status == GC_OK && settings->random_file)
+        status = write_seed(run, seed, settings);
+    return status == GC_OK ? gc_run_convert(run, request) : status;
+}
+
+static gc_status execute(void *context, const struct gc_arguments *arguments)
 {
     struct gc_enc_settings *settings = context;
 
     if (settings->list)
         return list_ciphers();
-    gc_status status = settle(settings, arguments->command);
+    gc_status status = resolve_cipher(settings, arguments->command);
     if (status != GC_OK)
         return status;
 
-    struct gc_enc enc = {.settings = settings, .cipher = settings->cipher};
-    struct gc_session session = {
-        .options = &settings->session,
-        .method = &method,
-        .context = &enc,
-        .cipher = settings->cipher,
-        .direction = settings->direction,
-        .pad = !settings->nopad,
+    struct gc_enc enc = {.settings = settings};
+    struct gc_output seed = {0};
+    struct gc_run run = {
+        .options = &settings->run,
         .text_flags = text_flags(settings),
-        .suffix = ".enc",
+        .advise = gc_enc_advise,
+        .context = &enc,
     };
-    status = gc_session_take_paths(&session, arguments);
+    status = gc_run_take_paths(&run, arguments);
     if (status == GC_OK)
         status = gc_enc_configure(&enc);
-    if (status == GC_OK && settings->session.batch.directory)
+    if (status == GC_OK && settings->run.tree.directory)
         status = admit_many_files(&enc);
     if (status == GC_OK)
-        status = gc_session_run(&session);
+        status = convert(&run, &enc, &seed);
+    gc_output_release(&seed);
     gc_enc_release(&enc);
-    return status;
+    return gc_run_end(&run, status);
 }
 
 const struct gc_command gc_enc_command = {
@@ -331,5 +251,5 @@ const struct gc_command gc_enc_command = {
     .max_operands = SIZE_MAX,
     .groups = gc_enc_groups,
     .settings_size = sizeof(struct gc_enc_settings),
-    .run = run,
+    .run = execute,
 };

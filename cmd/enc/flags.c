@@ -1,6 +1,6 @@
-#include <limits.h>
+#include "cmd/enc/flags.h"
 
-#include "cmd/enc/enc.h"
+#include <limits.h>
 
 typedef struct gc_enc_settings settings;
 
@@ -56,7 +56,7 @@ static const struct gc_option encoding_flags[] = {
 #define REFUSED "Not supported", .kind = GC_OPTION_TEXT, .secret = true, .take = refuse
 
 static const struct gc_option openssl_flags[] = {
-    {"debug", NULL, "The same as -v", GC_FLAG(settings, session.verbose)},
+    {"debug", NULL, "The same as -v", GC_FLAG(settings, run.verbose)},
     {"writerand", "FILE", "Also write 1024 random bytes to FILE", GC_FILE(settings, random_file)},
     {"skeyopt", "K:V", REFUSED},
     {"skeymgmt", "NAME", REFUSED},
@@ -69,7 +69,7 @@ const struct gc_option_group gc_enc_groups[] = {
     {"Cipher", cipher_flags, 0},
     GC_FILE_GROUPS(settings),
     GC_RANGE_GROUP(settings),
-    GC_BATCH_GROUP(settings),
+    GC_TREE_GROUP(settings),
     GC_PASSWORD_GROUP(settings),
     {"Key", key_flags, 0},
     {"Encoding", encoding_flags, 0},

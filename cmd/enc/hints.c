@@ -1,9 +1,10 @@
-/* What to try when decryption fails. We only ever suggest: nothing is switched in silence. */
+#include "cmd/enc/hints.h"
+
 #include <ctype.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/enc/enc.h"
+#include "cmd/enc/probe.h"
 #include "cmd/ui/message.h"
 #include "cmd/ui/shell_line.h"
 #include "io/file/descriptor.h"
@@ -44,8 +45,9 @@ static bool is_compressed(const uint8_t *bytes, size_t size)
     return size >= 2 && bytes[0] == 0x78 && bytes[1] == 0x9c;
 }
 
-gc_status gc_enc_check_start(const struct gc_enc *enc, struct gc_source *source)
+gc_status gc_enc_check_start(void *context, struct gc_source *source)
 {
+    const struct gc_enc *enc = context;
     const uint8_t *bytes;
     size_t got;
     gc_status status = gc_source_peek(source, MARK_SIZE, &bytes, &got);
@@ -56,9 +58,9 @@ gc_status gc_enc_check_start(const struct gc_enc *enc, struct gc_source *source)
         status = gc_armor_detect(source, &age_armor);
     if (age_armor)
         mark = &marks[AGE];
-    if (mark == &marks[SALTED] && enc->cipher->mode == GC_MODE_NONE)
+    if (mark == &marks[SALTED] && enc->params.cipher->mode == GC_MODE_NONE)
         gc_warn("%s is encrypted, but no cipher is named, so it is only copied", source->name);
-    else if (mark == &marks[AGE] || (mark && enc->cipher->mode != GC_MODE_NONE))
+    else if (mark == &marks[AGE] || (mark && enc->params.cipher->mode != GC_MODE_NONE))
         gc_warn("%s %s", source->name, mark->advice);
     return status;
 }
@@ -75,6 +77,8 @@ static void advise_on_header(const struct gc_enc_settings *settings, struct gc_s
         return;
 
     const struct mark *mark = recognise(bytes, got);
+    if (mark == &marks[SALTED])
+        return; /* the header is there, but cut short */
     if (mark)
         gc_hint("%s %s", source->name, mark->advice);
     else if (!settings->base64 && memmem(bytes, got, marks[BASE64].start, MARK_SIZE))
@@ -87,13 +91,13 @@ static void advise_on_header(const struct gc_enc_settings *settings, struct gc_s
 }
 
 /* A filter has failed on what may be a plain salted file. */
-static bool advise_on_encoding(const struct gc_enc_settings *settings, const struct gc_file *file)
+static bool advise_on_encoding(const struct gc_enc_settings *settings,
+                               const struct gc_conversion *file)
 {
-    const struct gc_enc_notes *notes = file->notes;
     uint8_t start[MARK_SIZE];
 
-    if (!(settings->base64 || settings->zlib) || !notes->rereadable ||
-        gc_input_read_at(&file->input, start, sizeof start, notes->start) != GC_OK)
+    if (!(settings->base64 || settings->zlib) || !file->seekable ||
+        gc_input_read_at(&file->input, start, sizeof start, file->start) != GC_OK)
         return false;
 
     const struct mark *mark = recognise(start, sizeof start);
@@ -141,29 +145,29 @@ static void add_flags(struct gc_shell_line *line, const struct gc_enc *enc)
         {settings->nosalt, "-nosalt"},     {settings->nopad, "-nopad"},
         {settings->base64, "-a"},          {settings->zlib, "-z"},
     };
-    char cipher[sizeof enc->cipher->name];
+    char cipher[sizeof enc->params.cipher->name];
 
     for (size_t i = 0; i < sizeof cipher; i++)
-        cipher[i] = (char)tolower((unsigned char)enc->cipher->name[i]);
+        cipher[i] = (char)tolower((unsigned char)enc->params.cipher->name[i]);
     gc_shell_add(line, "-%.*s", (int)strcspn(cipher, " "), cipher); /* not "(bitsliced)" */
-    add_password(line, &settings->session.password);
+    add_password(line, &settings->run.password);
     for (size_t i = 0; i < GC_COUNT(flags); i++)
         if (flags[i].set)
             gc_shell_add(line, "%s", flags[i].text);
     if (settings->rounds.given)
-        gc_shell_add(line, "-iter %u", enc->kdf.rounds);
-    if (settings->salt_size.given && enc->salt.size > 0)
-        gc_shell_add(line, "-saltlen %zu", enc->salt.size);
+        gc_shell_add(line, "-iter %u", enc->params.kdf.rounds);
+    if (settings->salt_size.given && enc->params.salt.size > 0)
+        gc_shell_add(line, "-saltlen %zu", enc->params.salt.size);
     add_value(line, "-md", settings->digest);
-    add_value(line, "-S", enc->salt.size > 0 ? settings->salt : NULL);
-    add_value(line, "-iv", enc->cipher->iv_size > 0 ? settings->iv : NULL);
+    add_value(line, "-S", enc->params.salt.size > 0 ? settings->salt : NULL);
+    add_value(line, "-iv", enc->params.cipher->iv_size > 0 ? settings->iv : NULL);
 }
 
 /* From a pipe nothing is tested first, and to standard output nothing is taken back. */
-static void advise_salvage(const struct gc_session *session, const struct gc_file *file,
-                           const char *when)
+static void advise_salvage(const struct gc_enc *enc, const struct gc_conversion *file,
+                           const char *path, const char *when)
 {
-    const char *path = gc_file_path(session, file), *name = path ? path : "FILE";
+    const char *name = path ? path : "FILE";
     struct gc_shell_line line = {0};
     char part[16] = "part";
 
@@ -174,16 +178,15 @@ static void advise_salvage(const struct gc_session *session, const struct gc_fil
 
     add_value(&line, *name == '-' ? "cat --" : "cat", name);
     gc_shell_add(&line, "| gpucrypt enc -d");
-    add_flags(&line, session->context);
+    add_flags(&line, enc);
     gc_hint("%s, this salvages the rest:%s >%s", when, line.text, part);
 }
 
-static void advise_on_last_block(struct gc_session *session, const struct gc_file *file,
-                                 gc_status status)
+static void advise_on_last_block(const struct gc_enc *enc, const struct gc_conversion *file,
+                                 const char *path, gc_status status)
 {
-    const struct gc_enc *enc = session->context;
     bool derived_key = enc->derives && !enc->settings->key;
-    int found = derived_key && session->pad ? gc_enc_probe(session, file) : -1;
+    int found = derived_key && !enc->settings->nopad ? gc_enc_probe(enc, file) : -1;
 
     if (status == GC_ERR_LENGTH && found <= 0)
         gc_hint("the file may be cut short, or made with another cipher or mode, or with -a");
@@ -195,28 +198,29 @@ static void advise_on_last_block(struct gc_session *session, const struct gc_fil
     else if (found < 0)
         gc_hint("if the password and the cipher are right, the usual suspects are -md md5 (OpenSSL "
                 "1.0.2 and older), -md sha256, -pbkdf2, -iter and -saltlen");
-    advise_salvage(session, file, "if the file is cut or damaged at its end");
+    advise_salvage(enc, file, path, "if the file is cut or damaged at its end");
 }
 
-void gc_enc_advise(struct gc_session *session, struct gc_file *file, gc_status status)
+void gc_enc_advise(void *context, struct gc_conversion *file, const char *path, gc_status status)
 {
-    const struct gc_enc *enc = session->context;
-    const struct gc_enc_notes *notes = file->notes;
+    const struct gc_enc *enc = context;
 
-    if (session->direction == GC_ENCRYPT || !notes)
+    if (enc->settings->direction == GC_ENCRYPT)
         return;
     if (status == GC_ERR_FORMAT && advise_on_encoding(enc->settings, file))
         return;
 
-    if (status == GC_ERR_FORMAT && notes->lacks_header) {
-        advise_on_header(enc->settings, file->input.source, notes->rereadable);
-    } else if (enc->cipher->mode == GC_MODE_WRAP) {
-        if (status == GC_ERR_AUTH && enc->derives && !enc->settings->iv && enc->cipher->iv_size > 0)
+    if (status == GC_ERR_FORMAT && !file->key && enc->params.salt.size > 0 &&
+        !enc->params.salt_given) {
+        advise_on_header(enc->settings, file->input.source, file->seekable);
+    } else if (enc->params.cipher->mode == GC_MODE_WRAP) {
+        if (status == GC_ERR_AUTH && enc->derives && !enc->settings->iv &&
+            enc->params.cipher->iv_size > 0)
             gc_hint("OpenSSL 3.0 wrapped with an IV derived from the password: for its files, give "
                     "-iv the value that -P prints");
     } else if (status == GC_ERR_PADDING || status == GC_ERR_LENGTH) {
-        advise_on_last_block(session, file, status);
+        advise_on_last_block(enc, file, path, status);
     } else if (status == GC_ERR_FORMAT && file->output.position > 0) {
-        advise_salvage(session, file, "up to the damage");
+        advise_salvage(enc, file, path, "up to the damage");
     }
 }

@@ -1,10 +1,11 @@
-/* From -K, -iv, -S and the flags of the derivation to a key. */
+#include "cmd/enc/keys.h"
+
 #include <openssl/evp.h>
 #include <string.h>
 
 #include "cmd/args/nearest.h"
-#include "cmd/enc/enc.h"
 #include "cmd/ui/message.h"
+#include "io/convert/filters.h"
 #include "pinned/secret.h"
 
 /* As OpenSSL does: short text is filled with zero digits, and the excess is never looked at. */
@@ -35,12 +36,12 @@ static gc_status configure_key(struct gc_enc *enc)
         return GC_OK;
     if (*settings->key == '\0' && settings->direction == GC_ENCRYPT)
         return gc_fail(GC_ERR_ARGUMENT, "-K is empty, which would make a key of zeros");
-    return parse_hex(enc->given->key, enc->cipher->key_size, settings->key, "key");
+    return parse_hex(enc->given->key, enc->params.cipher->key_size, settings->key, "key");
 }
 
 static gc_status configure_iv(struct gc_enc *enc)
 {
-    const struct gc_cipher *cipher = enc->cipher;
+    const struct gc_cipher *cipher = enc->params.cipher;
     const char *iv = enc->settings->iv;
 
     if (iv && cipher->iv_size > 0)
@@ -58,11 +59,12 @@ static gc_status configure_salt(struct gc_enc *enc)
 
     if (!enc->derives || settings->nosalt)
         return GC_OK;
-    enc->salt.size = enc->kdf.rounds > 0 && settings->salt_size.given
-                         ? gc_min(settings->salt_size.value, GC_MAX_SALT_SIZE)
-                         : GC_DEFAULT_SALT_SIZE;
-    return settings->salt ? parse_hex(enc->salt.bytes, enc->salt.size, settings->salt, "salt")
-                          : GC_OK;
+    enc->params.salt.size = enc->params.kdf.rounds > 0 && settings->salt_size.given
+                                ? gc_min(settings->salt_size.value, GC_MAX_SALT_SIZE)
+                                : GC_DEFAULT_SALT_SIZE;
+    return settings->salt
+               ? parse_hex(enc->params.salt.bytes, enc->params.salt.size, settings->salt, "salt")
+               : GC_OK;
 }
 
 static gc_status fail_unknown_digest(const char *name)
@@ -90,12 +92,13 @@ static gc_status configure_kdf(struct gc_enc *enc)
     if (gc_kdf_find_digest(&enc->digest, name) != GC_OK)
         return settings->digest ? fail_unknown_digest(name)
                                 : gc_fail(GC_ERR_LIBCRYPTO, "libcrypto cannot provide SHA-256");
-    enc->kdf.digest = enc->digest;
+    enc->params.kdf.digest = enc->digest;
     if (settings->rounds.given || settings->pbkdf2)
-        enc->kdf.rounds = settings->rounds.given ? settings->rounds.value : GC_KDF_DEFAULT_ROUNDS;
+        enc->params.kdf.rounds =
+            settings->rounds.given ? settings->rounds.value : GC_KDF_DEFAULT_ROUNDS;
 
     /* In OpenSSL's words, but only on request: backup scripts take any stderr for a failure. */
-    if (enc->derives && enc->kdf.rounds == 0 && settings->session.verbose) {
+    if (enc->derives && enc->params.kdf.rounds == 0 && settings->run.verbose) {
         gc_note("*** WARNING : deprecated key derivation used.");
         gc_note("Using -iter or -pbkdf2 would be better.");
     }
@@ -105,14 +108,21 @@ static gc_status configure_kdf(struct gc_enc *enc)
 gc_status gc_enc_configure(struct gc_enc *enc)
 {
     const struct gc_enc_settings *settings = enc->settings;
-    bool encrypts = enc->cipher->mode != GC_MODE_NONE;
+    bool encrypts = settings->cipher->mode != GC_MODE_NONE;
 
     /* -null has no key, but with a password it has a header like any cipher. */
-    enc->derives = gc_password_is_given(&settings->session.password) ? !settings->unnamed
-                                                                     : encrypts && !settings->key;
+    enc->derives = gc_password_is_given(&settings->run.password) ? !settings->unnamed
+                                                                 : encrypts && !settings->key;
     enc->given = gc_secret_alloc(sizeof *enc->given);
     if (!enc->given)
         return gc_fail_memory();
+    enc->params = (struct gc_openssl_params){
+        .cipher = settings->cipher,
+        .key = settings->key ? enc->given->key : NULL,
+        .iv = settings->iv ? enc->given->iv : NULL,
+        .salt_given = settings->salt != NULL,
+        .header_with_given_salt = settings->header,
+    };
 
     gc_status status = configure_kdf(enc);
     if (status == GC_OK)
@@ -128,30 +138,10 @@ void gc_enc_release(struct gc_enc *enc)
     EVP_MD_free(enc->digest);
 }
 
-gc_status gc_enc_derive(struct gc_enc_secrets *secrets, const struct gc_enc *enc,
-                        const struct gc_kdf *kdf, const struct gc_salt *salt)
+unsigned gc_enc_filters(const struct gc_enc_settings *settings)
 {
-    size_t key_size = enc->cipher->key_size, iv_size = enc->cipher->iv_size;
-    uint8_t derived[GC_MAX_KEY_SIZE + GC_MAX_IV_SIZE] = {0};
-    gc_status status = GC_OK;
-
-    if (enc->derives && key_size > 0)
-        status =
-            gc_kdf_derive(derived, key_size + iv_size, kdf, enc->password, salt->bytes, salt->size);
-    memcpy(secrets->key, enc->settings->key ? enc->given->key : derived, key_size);
-    memcpy(secrets->iv, enc->settings->iv ? enc->given->iv : derived + key_size, iv_size);
-    gc_wipe(derived, sizeof derived);
-    return status;
-}
-
-gc_status gc_enc_create_key(struct gc_key **key, const struct gc_enc *enc,
-                            const struct gc_enc_secrets *secrets)
-{
-    /* Since OpenSSL 3.2, key wrap takes the IV of its standard even with a password. */
-    bool standard_iv = enc->cipher->mode == GC_MODE_WRAP && !enc->settings->iv;
-
-    return gc_key_create(key, enc->cipher, enc->settings->direction, secrets->key,
-                         standard_iv || enc->cipher->iv_size == 0 ? NULL : secrets->iv);
+    return (settings->zlib ? GC_FILTER_ZLIB : 0) | (settings->base64 ? GC_FILTER_BASE64 : 0) |
+           (settings->one_line ? GC_FILTER_ONE_LINE : 0);
 }
 
 static void print_hex(FILE *stream, const char *label, const uint8_t *bytes, size_t size)
@@ -163,13 +153,13 @@ static void print_hex(FILE *stream, const char *label, const uint8_t *bytes, siz
     gc_wipe(text, sizeof text);
 }
 
-void gc_enc_print(FILE *stream, const struct gc_enc *enc, const struct gc_enc_secrets *secrets,
+void gc_enc_print(FILE *stream, const struct gc_enc *enc, const struct gc_openssl_secrets *secrets,
                   const struct gc_salt *salt)
 {
     flockfile(stream);
     print_hex(stream, "salt", salt->bytes, salt->size);
-    print_hex(stream, "key", secrets->key, enc->cipher->key_size);
+    print_hex(stream, "key", secrets->key, enc->params.cipher->key_size);
     if (enc->derives || enc->settings->iv)
-        print_hex(stream, "iv ", secrets->iv, enc->cipher->iv_size);
+        print_hex(stream, "iv ", secrets->iv, enc->params.cipher->iv_size);
     funlockfile(stream);
 }

@@ -1,4 +1,5 @@
-/* Nothing in a file says how its key was derived, but the padding of its last block is a test. */
+#include "cmd/enc/probe.h"
+
 #include <fcntl.h>
 #include <openssl/evp.h>
 #include <string.h>
@@ -6,10 +7,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "cmd/enc/enc.h"
 #include "cmd/ui/message.h"
 #include "cmd/ui/shell_line.h"
-#include "pinned/secret.h"
 
 /* The limits keep a failure quick. */
 #define MAX_DECODED_SIZE (32 * GC_MIB)
@@ -43,9 +42,9 @@ struct trial {
 };
 
 struct probe {
-    struct gc_session *session;
     const struct gc_enc *enc;
-    const struct gc_enc_notes *notes;
+    const struct gc_conversion *failed;
+    bool has_header;
     struct gc_input input; /* seekable, with the header or else the ciphertext at `start` */
     uint64_t start;
 };
@@ -78,7 +77,8 @@ static gc_status decode(struct probe *probe)
 
     if (fd < 0)
         return GC_ERR_SYSTEM;
-    gc_status status = gc_enc_push_decoders(&probe->input, probe->enc->settings);
+    gc_status status =
+        gc_filters_push_decoders(&probe->input.source, gc_enc_filters(probe->enc->settings));
     if (status == GC_OK)
         status = copy_to(fd, probe->input.source);
     gc_input_close(&probe->input);
@@ -92,43 +92,37 @@ static gc_status decode(struct probe *probe)
 
 static gc_status reopen(struct probe *probe, const struct gc_input *input)
 {
-    if (!probe->notes->rereadable)
+    if (!probe->failed->seekable)
         return GC_ERR_UNSUPPORTED;
-    probe->start = probe->notes->start;
+    probe->start = probe->failed->start;
 
     gc_status status = adopt_at(&probe->input, fcntl(input->fd, F_DUPFD_CLOEXEC, 0), probe->start);
-    return status == GC_OK && !gc_input_is_seekable(input) ? decode(probe) : status;
-}
-
-static gc_status try_key(struct probe *probe, const struct gc_kdf *kdf, const struct gc_salt *salt)
-{
-    struct gc_transfer transfer = {
-        .engine = probe->session->engine, .input = &probe->input, .pad = true};
-    struct gc_enc_secrets secrets;
-    gc_status status = gc_enc_derive(&secrets, probe->enc, kdf, salt);
-
-    if (status == GC_OK)
-        status = gc_enc_create_key(&transfer.key, probe->enc, &secrets);
-    if (status == GC_OK)
-        status = gc_transfer_check_end(&transfer);
-    gc_key_destroy(transfer.key);
-    gc_wipe(&secrets, sizeof secrets);
+    if (status == GC_OK && !gc_input_is_seekable(input))
+        status = decode(probe);
+    if (status == GC_OK && probe->enc->params.salt.size > 0)
+        status = gc_salted_detect(probe->input.source, &probe->has_header);
     return status;
 }
 
 static bool fits(struct probe *probe, const struct trial *trial)
 {
-    struct gc_salt salt = probe->notes->salt;
+    struct gc_openssl_params params = probe->enc->params;
+    struct gc_transfer transfer = {
+        .engine = probe->failed->transfer.engine, .input = &probe->input, .pad = true};
     EVP_MD *digest = NULL;
-    gc_status status = gc_input_seek(&probe->input, probe->start);
 
-    salt.size = trial->salt_size;
-    if (status == GC_OK && probe->notes->has_header)
-        status = gc_salted_read(probe->input.source, &salt);
+    gc_status status = gc_kdf_find_digest(&digest, trial->digest);
+    params.kdf = (struct gc_kdf){digest, trial->rounds};
+    params.salt.size = trial->salt_size;
+    params.reports = (struct gc_openssl_reports){0};
     if (status == GC_OK)
-        status = gc_kdf_find_digest(&digest, trial->digest);
+        status = gc_input_seek(&probe->input, probe->start);
     if (status == GC_OK)
-        status = try_key(probe, &(struct gc_kdf){digest, trial->rounds}, &salt);
+        status = gc_openssl_format.read_header(&transfer.key, &(struct gc_header){0},
+                                               &probe->input.source, &params);
+    if (status == GC_OK)
+        status = gc_transfer_check_end(&transfer);
+    gc_key_destroy(transfer.key);
     EVP_MD_free(digest);
     return status == GC_OK;
 }
@@ -136,15 +130,15 @@ static bool fits(struct probe *probe, const struct trial *trial)
 static struct trial make_trial(const struct probe *probe, const struct guess *guess)
 {
     const struct gc_enc *enc = probe->enc;
-    struct trial trial = {.digest = guess->digest, .salt_size = enc->salt.size};
+    struct trial trial = {.digest = guess->digest, .salt_size = enc->params.salt.size};
 
     if (!trial.digest)
         trial.digest = enc->settings->digest ? enc->settings->digest : "sha256";
-    if (guess->kind == PBKDF2_AS_GIVEN && enc->kdf.rounds > 0)
-        trial.rounds = enc->kdf.rounds;
+    if (guess->kind == PBKDF2_AS_GIVEN && enc->params.kdf.rounds > 0)
+        trial.rounds = enc->params.kdf.rounds;
     else if (guess->kind != BYTES_TO_KEY)
         trial.rounds = GC_KDF_DEFAULT_ROUNDS;
-    if (guess->salt_size > 0 && probe->notes->has_header)
+    if (guess->salt_size > 0 && probe->has_header)
         trial.salt_size = guess->salt_size;
     return trial;
 }
@@ -160,8 +154,8 @@ static bool is_new(const struct probe *probe, const struct trial *trial, size_t 
             earlier.salt_size == trial->salt_size)
             return false;
     }
-    return trial->rounds != enc->kdf.rounds || trial->salt_size != enc->salt.size ||
-           !EVP_MD_is_a(enc->kdf.digest, trial->digest);
+    return trial->rounds != enc->params.kdf.rounds || trial->salt_size != enc->params.salt.size ||
+           !EVP_MD_is_a(enc->params.kdf.digest, trial->digest);
 }
 
 static void suggest(const struct gc_enc *enc, const struct trial *trial, const char *origin)
@@ -175,21 +169,22 @@ static void suggest(const struct gc_enc *enc, const struct trial *trial, const c
         gc_shell_add(&dropped, "-pbkdf2");
     if (trial->rounds > 0 && trial->rounds != GC_KDF_DEFAULT_ROUNDS)
         gc_shell_add(&flags, "-iter %u", trial->rounds);
-    else if (settings->rounds.given && trial->rounds != enc->kdf.rounds)
+    else if (settings->rounds.given && trial->rounds != enc->params.kdf.rounds)
         gc_shell_add(&dropped, "-iter");
     if (trial->rounds == 0 || settings->digest || strcmp(trial->digest, "sha256") != 0)
         gc_shell_add(&flags, "-md %s", trial->digest);
-    if (trial->rounds > 0 && (trial->salt_size != enc->salt.size || settings->salt_size.given) &&
+    if (trial->rounds > 0 &&
+        (trial->salt_size != enc->params.salt.size || settings->salt_size.given) &&
         trial->salt_size > 0)
         gc_shell_add(&flags, "-saltlen %zu", trial->salt_size);
     gc_hint("the file was likely made with%s%s%s%s (a wrong key also fits 1 time in 256)",
             flags.text, *dropped.text ? " and without" : "", dropped.text, origin);
 }
 
-int gc_enc_probe(struct gc_session *session, const struct gc_file *file)
+int gc_enc_probe(const struct gc_enc *enc, const struct gc_conversion *conversion)
 {
-    struct probe probe = {.session = session, .enc = session->context, .notes = file->notes};
-    int found = reopen(&probe, &file->input) == GC_OK ? 0 : -1;
+    struct probe probe = {.enc = enc, .failed = conversion};
+    int found = reopen(&probe, &conversion->input) == GC_OK ? 0 : -1;
 
     for (size_t i = 0; found >= 0 && i < GC_COUNT(guesses); i++) {
         struct trial trial = make_trial(&probe, &guesses[i]);

@@ -1,8 +1,8 @@
 #include "cmd/run/flags.h"
 
-typedef struct gc_batch_options batch;
+typedef struct gc_outdir_options outdir;
 typedef struct gc_engine_options engine;
-typedef struct gc_session_options session;
+typedef struct gc_run_options run;
 
 const struct gc_option gc_engine_flags[] = {
     {"backend", "NAME", "What runs the cipher", GC_CHOICE(engine, backend, gc_backend_names)},
@@ -21,52 +21,50 @@ struct gc_engine_config gc_engine_options_config(const struct gc_engine_options 
 }
 
 const struct gc_option gc_input_flags[] = {
-    {"in", "FILE", "Read FILE (default: standard input)", GC_FILE(session, in)},
+    {"in", "FILE", "Read FILE (default: standard input)", GC_FILE(run, in)},
     {0},
 };
 
 const struct gc_option gc_output_flags[] = {
-    {"out", "FILE", "Write FILE, if all goes well (default: standard output)",
-     GC_FILE(session, out)},
-    {"sync", NULL, "Make the output durable before exiting",
-     GC_MODE(session, sync, GC_SYNC_ALWAYS)},
+    {"out", "FILE", "Write FILE, if all goes well (default: standard output)", GC_FILE(run, out)},
+    {"sync", NULL, "Make the output durable before exiting", GC_MODE(run, sync, GC_SYNC_ALWAYS)},
     {"nosync", NULL, "Do not flush even an output that replaces a file",
-     GC_MODE(session, sync, GC_SYNC_NEVER)},
+     GC_MODE(run, sync, GC_SYNC_NEVER)},
     {0},
 };
 
-const struct gc_option gc_batch_flags[] = {
+const struct gc_option gc_outdir_flags[] = {
     {"outdir", "DIR", "Take each PATH, a file or a tree, to the same path below DIR",
-     GC_DIRECTORY(batch, directory)},
+     GC_DIRECTORY(outdir, directory)},
     {"suffix", "TEXT", "Add this to each name, or remove it when decrypting",
-     GC_TEXT(batch, suffix)},
-    {"files-from", "FILE", "Also take the paths in FILE, one to a line", GC_FILE(batch, list)},
-    {"null-list", NULL, "NULs separate the paths of -files-from", GC_FLAG(batch, null_list)},
+     GC_TEXT(outdir, suffix)},
+    {"files-from", "FILE", "Also take the paths in FILE, one to a line", GC_FILE(outdir, list)},
+    {"null-list", NULL, "NULs separate the paths of -files-from", GC_FLAG(outdir, null_list)},
     {"skip-existing", NULL, "Leave the outputs that exist, to resume a run",
-     GC_FLAG(batch, skip_existing)},
+     GC_FLAG(outdir, skip_existing)},
     {0},
 };
 
 const struct gc_option gc_range_flags[] = {
     {"offset", "SIZE", "Decrypt from this byte of the plaintext on",
-     GC_SIZE(session, offset, 0, INT64_MAX)},
-    {"length", "SIZE", "Decrypt at most this many bytes", GC_SIZE(session, length, 0, INT64_MAX)},
+     GC_SIZE(run, offset, 0, INT64_MAX)},
+    {"length", "SIZE", "Decrypt at most this many bytes", GC_SIZE(run, length, 0, INT64_MAX)},
     {0},
 };
 
 const struct gc_option gc_pipeline_flags[] = {
-    {"pipeline", "NAME", "How data moves", GC_CHOICE(session, pipeline, gc_pipeline_names)},
+    {"pipeline", "NAME", "How data moves", GC_CHOICE(run, pipeline, gc_pipeline_names)},
     {"bufsize", "SIZE", "Work in chunks of SIZE; the output is the same",
-     GC_SIZE(session, chunk_size, 0, GC_MAX_CHUNK_SIZE)},
+     GC_SIZE(run, chunk_size, 0, GC_MAX_CHUNK_SIZE)},
     {0},
 };
 
 const struct gc_option gc_report_flags[] = {
-    {"v", NULL, "Report the back end, device, pipeline, bytes and rate", GC_FLAG(session, verbose)},
+    {"v", NULL, "Report the back end, device, pipeline, bytes and rate", GC_FLAG(run, verbose)},
     {"progress", NULL, "Show progress, on a terminal or not",
-     GC_MODE(session, progress, GC_PROGRESS_ALWAYS)},
+     GC_MODE(run, progress, GC_PROGRESS_ALWAYS)},
     {"quiet", NULL, "Show progress only on SIGUSR1",
-     GC_MODE(session, progress, GC_PROGRESS_ON_REQUEST)},
+     GC_MODE(run, progress, GC_PROGRESS_ON_REQUEST)},
     {0},
 };
 
@@ -90,7 +88,7 @@ const struct gc_option gc_provider_flags[] = {
     {0},
 };
 
-gc_status gc_sole_input(const char **path, const struct gc_session_options *options,
+gc_status gc_sole_input(const char **path, const struct gc_run_options *options,
                         const struct gc_arguments *arguments)
 {
     *path = arguments->operands.count > 0 ? arguments->operands.words[0] : options->in;

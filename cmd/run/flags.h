@@ -18,17 +18,17 @@ extern const struct gc_option gc_engine_flags[];
 
 struct gc_engine_config gc_engine_options_config(const struct gc_engine_options *options);
 
-struct gc_batch_options {
+struct gc_outdir_options {
     const char *directory, *suffix, *list;
     bool null_list, skip_existing;
 };
 
-/* Over a struct gc_batch_options: -outdir and the flags that go with it. */
-extern const struct gc_option gc_batch_flags[];
+/* Over a struct gc_outdir_options: -outdir and the flags that go with it. */
+extern const struct gc_option gc_outdir_flags[];
 
-struct gc_session_options {
+struct gc_run_options {
     const char *in, *out;
-    struct gc_batch_options batch;
+    struct gc_outdir_options tree;
     enum gc_sync sync;
     struct gc_number offset, length;
     struct gc_password_options password;
@@ -39,7 +39,7 @@ struct gc_session_options {
     enum gc_progress_mode progress;
 };
 
-/* Each over a struct gc_session_options. */
+/* Each over a struct gc_run_options. */
 extern const struct gc_option gc_input_flags[];    /* -in */
 extern const struct gc_option gc_output_flags[];   /* -out, -sync, -nosync */
 extern const struct gc_option gc_range_flags[];    /* -offset, -length */
@@ -50,21 +50,21 @@ extern const struct gc_option gc_report_flags[];   /* -v, -progress, -quiet */
 extern const struct gc_option gc_provider_flags[];
 
 /* For a command that takes its one input as -in or as an operand. NULL if it has neither. */
-GC_CHECKED gc_status gc_sole_input(const char **path, const struct gc_session_options *options,
+GC_CHECKED gc_status gc_sole_input(const char **path, const struct gc_run_options *options,
                                    const struct gc_arguments *arguments);
 
-/* Rows for the groups of a command whose settings, S, have a gc_session_options named `session`. */
+/* Rows for the groups of a command whose settings, S, have a gc_run_options named `run`. */
 /* clang-format off */
 #define GC_FILE_GROUPS(S) \
-    {"Files", gc_input_flags, offsetof(S, session)}, \
-    {"Files", gc_output_flags, offsetof(S, session)}
-#define GC_RANGE_GROUP(S) {"Files", gc_range_flags, offsetof(S, session)}
-#define GC_BATCH_GROUP(S) {"Many files", gc_batch_flags, offsetof(S, session.batch)}
-#define GC_PASSWORD_GROUP(S) {"Password", gc_password_flags, offsetof(S, session.password)}
+    {"Files", gc_input_flags, offsetof(S, run)}, \
+    {"Files", gc_output_flags, offsetof(S, run)}
+#define GC_RANGE_GROUP(S) {"Files", gc_range_flags, offsetof(S, run)}
+#define GC_TREE_GROUP(S) {"Many files", gc_outdir_flags, offsetof(S, run.tree)}
+#define GC_PASSWORD_GROUP(S) {"Password", gc_password_flags, offsetof(S, run.password)}
 #define GC_RUN_GROUPS(S) \
-    {"Speed", gc_engine_flags, offsetof(S, session.engine)}, \
-    {"Speed", gc_pipeline_flags, offsetof(S, session)}, \
-    {"Messages", gc_report_flags, offsetof(S, session)}
+    {"Speed", gc_engine_flags, offsetof(S, run.engine)}, \
+    {"Speed", gc_pipeline_flags, offsetof(S, run)}, \
+    {"Messages", gc_report_flags, offsetof(S, run)}
 #define GC_OPENSSL_GROUP(flags) {"For scripts written for OpenSSL", flags, 0}
 /* clang-format on */
 

@@ -57,17 +57,20 @@ gc_status gc_keyring_load(struct gc_age_keyring *ring, const char *path, struct 
 }
 
 /* What else the run reads from standard input, or NULL. */
-static const char *use_of_stdin(const struct gc_session_options *options)
+static const char *use_of_stdin(const struct gc_run *run)
 {
-    if (!options->batch.directory)
-        return gc_is_stdin(options->in) ? "the data" : NULL;
-    return options->batch.list && gc_is_stdin(options->batch.list) ? "the list of files" : NULL;
+    const struct gc_run_options *options = run->options;
+
+    if (!options->tree.directory)
+        return gc_is_stdin(run->in) ? "the data" : NULL;
+    return options->tree.list && gc_is_stdin(options->tree.list) ? "the list of files" : NULL;
 }
 
-gc_status gc_keyring_load_guarded(struct gc_age_keyring *ring, struct gc_session *session,
-                                  const struct gc_words *paths, const char *role)
+gc_status gc_keyring_load_guarded(struct gc_age_keyring *ring, struct gc_run *run,
+                                  const struct gc_words *paths, enum gc_age_role kind)
 {
-    const char *use = use_of_stdin(session->options);
+    const char *role = kind == GC_AGE_IDENTITY ? "an identity file" : "a recipients file";
+    const char *use = use_of_stdin(run);
     gc_status status = GC_OK;
 
     for (size_t i = 0; status == GC_OK && i < paths->count; i++) {
@@ -75,12 +78,12 @@ gc_status gc_keyring_load_guarded(struct gc_age_keyring *ring, struct gc_session
         if (use && gc_is_stdin(path))
             return gc_fail(GC_ERR_ARGUMENT, "standard input cannot be both %s and %s", use, role);
         status = gc_keyring_load(ring, path, &(struct stat){0});
-        if (status == GC_ERR_UNSUPPORTED && session->direction == GC_DECRYPT && paths->count > 1) {
+        if (status == GC_ERR_UNSUPPORTED && kind == GC_AGE_IDENTITY && paths->count > 1) {
             warn(NULL, gc_failure()); /* another identity may fit */
             status = GC_OK;
         }
         if (status == GC_OK)
-            status = gc_session_guard(session, path, role);
+            status = gc_run_guard(run, path, role);
     }
     return status;
 }

@@ -2,10 +2,8 @@
 #ifndef GC_KEY_FILES_H
 #define GC_KEY_FILES_H
 
-#include "cmd/run/session.h"
+#include "cmd/run/setup.h"
 #include "io/format/age/keyring.h"
-
-#define GC_SEALED_SUFFIX ".age"
 
 /*
  * A locked identity gets the password of the flags, if `given` is not NULL and points to one by
@@ -21,9 +19,8 @@ GC_CHECKED gc_status gc_input_open_discreetly(struct gc_input *input, const char
 GC_CHECKED gc_status gc_keyring_load(struct gc_age_keyring *ring, const char *path,
                                      struct stat *file);
 
-/* For a method's begin(): loads each file, and guards it as having that `role`. */
-GC_CHECKED gc_status gc_keyring_load_guarded(struct gc_age_keyring *ring,
-                                             struct gc_session *session,
-                                             const struct gc_words *paths, const char *role);
+/* Loads each file, and guards it against being the run's output. */
+GC_CHECKED gc_status gc_keyring_load_guarded(struct gc_age_keyring *ring, struct gc_run *run,
+                                             const struct gc_words *paths, enum gc_age_role kind);
 
 #endif

@@ -1,12 +1,15 @@
-/* Which kind of run the flags ask for, and the engine's life around it. */
+#include "cmd/run/run.h"
+
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/run/steps.h"
+#include "cmd/run/single.h"
+#include "cmd/run/tree.h"
+#include "io/file/descriptor.h"
 #include "pinned/secret.h"
 
-static const char *flag_for_one_file(const struct gc_session_options *options)
+static const char *flag_for_one_file(const struct gc_run_options *options)
 {
     if (options->in || options->out)
         return options->in ? "-in" : "-out";
@@ -15,7 +18,7 @@ static const char *flag_for_one_file(const struct gc_session_options *options)
     return options->length.given ? "-length" : NULL;
 }
 
-static const char *flag_for_many_files(const struct gc_batch_options *options)
+static const char *flag_for_many_files(const struct gc_outdir_options *options)
 {
     if (options->list || options->null_list)
         return options->list ? "-files-from" : "-null-list";
@@ -24,18 +27,19 @@ static const char *flag_for_many_files(const struct gc_batch_options *options)
     return options->skip_existing ? "-skip-existing" : NULL;
 }
 
-gc_status gc_session_take_paths(struct gc_session *session, const struct gc_arguments *arguments)
+gc_status gc_run_take_paths(struct gc_run *run, const struct gc_arguments *arguments)
 {
-    const struct gc_batch_options *options = &session->options->batch;
+    const struct gc_outdir_options *options = &run->options->tree;
     const char *flag;
 
     if (!options->directory) {
+        run->in = gc_is_standard_stream(run->options->in) ? NULL : run->options->in;
         flag = flag_for_many_files(options);
         return flag ? gc_fail(GC_ERR_ARGUMENT, "%s needs -outdir", flag)
                     : gc_arguments_refuse_operands(
                           arguments, "; name files with -in and -out, or give -outdir");
     }
-    if ((flag = flag_for_one_file(session->options)))
+    if ((flag = flag_for_one_file(run->options)))
         return gc_fail(GC_ERR_ARGUMENT, "%s does not go with -outdir", flag);
     if (options->null_list && !options->list)
         return gc_fail(GC_ERR_ARGUMENT, "-null-list needs -files-from");
@@ -43,31 +47,48 @@ gc_status gc_session_take_paths(struct gc_session *session, const struct gc_argu
         return gc_fail(GC_ERR_ARGUMENT, "-outdir needs a PATH to read, or -files-from");
     if (options->suffix && (strchr(options->suffix, '/') || strlen(options->suffix) >= NAME_MAX))
         return gc_fail(GC_ERR_ARGUMENT, "-suffix must have no slash, and fit in a file name");
-    session->paths = arguments->operands;
+    run->paths = arguments->operands;
     return GC_OK;
 }
 
-gc_status gc_session_run(struct gc_session *session)
+gc_status gc_run_begin(struct gc_run *run, const struct gc_cipher *cipher,
+                       enum gc_direction direction)
 {
-    const struct gc_session_options *options = session->options;
-    struct gc_engine_config config = gc_engine_options_config(&options->engine);
+    struct gc_engine_config config = gc_engine_options_config(&run->options->engine);
+    struct stat file;
+
+    run->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    gc_status status = gc_engine_open(&run->engine, &config);
+    if (status == GC_OK)
+        status = gc_engine_admit(run->engine, cipher, direction);
+    if (status == GC_OK && gc_password_stat(&run->options->password, &file))
+        status = gc_run_guard_inode(run, &file, "the password file");
+    return status == GC_OK && !run->options->tree.directory ? gc_run_single_begin(run) : status;
+}
+
+gc_status gc_run_convert(struct gc_run *run, struct gc_request request)
+{
+    const struct gc_run_options *options = run->options;
+    struct gc_transfer *transfer = &request.transfer;
+    struct gc_range range = {options->offset.value,
+                             options->length.given ? options->length.value : UINT64_MAX};
+
+    transfer->engine = run->engine;
+    transfer->range = options->offset.given || options->length.given ? &range : NULL;
+    transfer->chunk_size = options->chunk_size.given ? gc_max(options->chunk_size.value, 1) : 0;
+    transfer->pipeline = options->pipeline;
+    transfer->may_map = true;
+    transfer->meter = &run->progress.meter;
+    return options->tree.directory ? gc_run_tree(run, &request) : gc_run_single(run, &request);
+}
+
+gc_status gc_run_end(struct gc_run *run, gc_status status)
+{
     struct gc_outcome outcome;
 
-    session->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    session->range.offset = options->offset.value;
-    session->range.length = options->length.given ? options->length.value : UINT64_MAX;
-
-    gc_status status = gc_engine_open(&session->engine, &config);
-    if (status != GC_OK)
-        return status;
-    status = gc_engine_admit(session->engine, session->cipher, session->direction);
-    if (status == GC_OK)
-        status = options->batch.directory ? gc_session_run_batch(session)
-                                          : gc_session_run_single(session);
-    gc_outcome_save(&outcome, status);
-
-    gc_secret_free(session->password);
-    gc_engine_abandon(session->engine);
-    free(session->guarded);
+    gc_outcome_save(&outcome, gc_conversion_release(&run->single, status));
+    gc_secret_free(run->password);
+    gc_engine_abandon(run->engine);
+    free(run->guarded);
     return gc_outcome_restore(&outcome);
 }

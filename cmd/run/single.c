@@ -1,107 +1,110 @@
-/* The run from -in to -out. */
+#include "cmd/run/single.h"
+
 #include <inttypes.h>
 #include <unistd.h>
 
 #include "cmd/run/signals.h"
-#include "cmd/run/steps.h"
 #include "cmd/ui/message.h"
 #include "io/file/descriptor.h"
 
-/* A file that is done before a thread could have shown its progress. */
+/* A file of at most this size is done before its progress could be shown. */
 #define BRIEF_SIZE (64 * GC_KIB)
 
-static gc_status refuse_terminal(const struct gc_session *session, int fd)
+static struct gc_run *run_of(struct gc_conversion *conversion)
 {
-    if (!session->text_flags || !isatty(fd))
+    return (struct gc_run *)((char *)conversion - offsetof(struct gc_run, single));
+}
+
+static gc_status refuse_terminal(const struct gc_run *run, int fd)
+{
+    if (!run->text_flags || !isatty(fd))
         return GC_OK;
     return gc_fail(GC_ERR_ARGUMENT, "binary output is not written to a terminal; use %s or -out",
-                   session->text_flags);
+                   run->text_flags);
 }
 
-/* A missing file is reported before the prompt; but on standard input, the password comes first. */
-static gc_status begin_with_input(struct gc_session *session, struct gc_input *input)
+gc_status gc_run_single_begin(struct gc_run *run)
 {
-    const char *path = session->options->in;
-    gc_status status = GC_OK;
-
-    if (session->method->open_input)
-        status = session->method->open_input(session, input);
-    else if (!gc_is_standard_stream(path))
-        status = gc_input_open(input, path);
-    if (status == GC_OK)
-        status = gc_session_begin(session);
-    if (status == GC_OK && !input->source)
-        status = gc_input_open(input, path);
-    return status == GC_OK ? gc_session_guard_inode(session, &input->stat, "the input") : status;
-}
-
-static gc_status open_output(struct gc_session *session, struct gc_output *output)
-{
-    struct gc_output_options options = {.hooks = &gc_last_output_hooks,
-                                        .sync = session->options->sync,
-                                        .guarded = session->guarded,
-                                        .guarded_count = session->guarded_count};
-    gc_status status = gc_output_open(output, session->options->out, &options);
-
-    return status == GC_OK ? refuse_terminal(session, output->fd) : status;
-}
-
-static void start_progress(struct gc_session *session, const struct gc_file *file)
-{
-    enum gc_progress_mode mode = session->options->progress;
-    const struct gc_input *input = &file->input;
-    bool brief = S_ISREG(input->stat.st_mode) && (uint64_t)input->stat.st_size <= BRIEF_SIZE;
-
-    /* The line would be drawn over the data. */
-    if (mode == GC_PROGRESS_AUTO && !brief &&
-        (isatty(input->fd) || (!session->discard && isatty(file->output.fd))))
-        mode = GC_PROGRESS_ON_REQUEST;
-    gc_progress_start(&session->progress, mode, brief);
-}
-
-static gc_status convert(struct gc_session *session, struct gc_file *file)
-{
-    uint64_t start = gc_input_position(&file->input);
-    gc_status status = gc_file_prepare(session, file);
-
-    if (status != GC_OK || !file->key)
-        return status;
-    if (!session->discard && (status = open_output(session, &file->output)) != GC_OK)
-        return status;
-
-    uint64_t data_start = gc_input_position(&file->input);
-    start_progress(session, file);
-    status = gc_file_write(session, file);
-    gc_progress_stop(&session->progress);
-    if (status == GC_OK)
-        status = gc_file_commit(session, file);
-
-    if (status == GC_OK && session->options->verbose) {
-        /* A seekable input may be read in part, or through a mapping, which does not move it. */
-        uint64_t end = gc_input_is_seekable(&file->input)
-                           ? data_start + session->progress.meter.done
-                           : gc_input_position(&file->input);
-        gc_session_report(session, gc_pipeline_names[file->transfer.pipeline], end - start,
-                          file->output.position);
-    }
-    return status;
-}
-
-gc_status gc_session_run_single(struct gc_session *session)
-{
-    const struct gc_session_options *options = session->options;
-    struct gc_file file = {0};
+    const struct gc_run_options *options = run->options;
+    struct gc_input *input = &run->single.input;
     gc_status status = GC_OK;
 
     if (options->verbose && options->chunk_size.given)
         gc_note("bufsize=%" PRIu64, options->chunk_size.value);
     else if (options->verbose)
         gc_note("bufsize=auto");
-    if (!session->discard && gc_is_standard_stream(options->out))
-        status = refuse_terminal(session, STDOUT_FILENO);
+    if (!run->discard && gc_is_standard_stream(options->out))
+        status = refuse_terminal(run, STDOUT_FILENO);
+    if (status != GC_OK || input->source)
+        return status;
+
+    /* Standard input is opened later, since the password may come first on it. */
+    if (!run->in)
+        return gc_run_guard(run, "-", "the input");
+    status = gc_input_open(input, run->in);
+    return status == GC_OK ? gc_run_guard_inode(run, &input->stat, "the input") : status;
+}
+
+static void start_progress(struct gc_run *run)
+{
+    enum gc_progress_mode mode = run->options->progress;
+    const struct gc_input *input = &run->single.input;
+    bool brief = S_ISREG(input->stat.st_mode) && (uint64_t)input->stat.st_size <= BRIEF_SIZE;
+
+    /* On a terminal that also shows the data, the line would be drawn over it. */
+    if (mode == GC_PROGRESS_AUTO && !brief &&
+        (isatty(input->fd) || (!run->discard && isatty(run->single.output.fd))))
+        mode = GC_PROGRESS_ON_REQUEST;
+    gc_progress_start(&run->progress, mode, brief);
+}
+
+static gc_status open_output(struct gc_conversion *conversion)
+{
+    struct gc_run *run = run_of(conversion);
+    struct gc_output_options options = gc_run_output_options(run);
+    gc_status status = GC_OK;
+
+    options.hooks = &gc_last_output_hooks;
+    if (!run->discard &&
+        (status = gc_output_open(&conversion->output, run->options->out, &options)) == GC_OK)
+        status = refuse_terminal(run, conversion->output.fd);
     if (status == GC_OK)
-        status = begin_with_input(session, &file.input);
-    if (status == GC_OK)
-        status = gc_file_advise(session, &file, convert(session, &file));
-    return gc_file_release(&file, status);
+        start_progress(run);
+    return status;
+}
+
+static gc_status approve(struct gc_conversion *conversion)
+{
+    struct gc_run *run = run_of(conversion);
+
+    gc_progress_stop(&run->progress);
+    return run->side_output ? gc_output_commit(run->side_output) : GC_OK;
+}
+
+static void report(struct gc_run *run)
+{
+    const struct gc_conversion *conversion = &run->single;
+
+    /* A seekable input may have been read only in part. */
+    uint64_t end = gc_input_is_seekable(&conversion->input)
+                       ? conversion->payload_start + run->progress.meter.done
+                       : gc_input_position(&conversion->input);
+    gc_run_report(run, gc_pipeline_names[conversion->transfer.pipeline], end - conversion->start,
+                  conversion->output.position);
+}
+
+gc_status gc_run_single(struct gc_run *run, const struct gc_request *request)
+{
+    struct gc_conversion *conversion = &run->single;
+
+    gc_status status = conversion->input.source ? GC_OK : gc_input_open(&conversion->input, NULL);
+    if (status != GC_OK)
+        return status;
+    conversion->open_output = open_output;
+    conversion->approve = approve;
+    status = gc_convert(conversion, request);
+    gc_progress_stop(&run->progress);
+    if (status == GC_OK && run->options->verbose && !request->header_only)
+        report(run);
+    return gc_run_advise(run, conversion, run->in, status);
 }

@@ -1,0 +1,74 @@
+#include "io/convert/convert.h"
+
+#include <stdlib.h>
+
+static gc_status get_key(struct gc_conversion *conversion, const struct gc_request *request)
+{
+    const struct gc_format *format = request->format;
+    struct gc_source **top = &conversion->input.source;
+
+    if (request->direction == GC_ENCRYPT)
+        return format->write_header(&conversion->key, &conversion->header, request->params);
+    gc_status status = gc_filters_push_decoders(top, request->filters);
+    if (status != GC_OK)
+        return status;
+    return format->read_header(&conversion->key, &conversion->header, top, request->params);
+}
+
+static gc_status begin_output(struct gc_conversion *conversion, const struct gc_request *request)
+{
+    struct gc_output *output = conversion->transfer.output = &conversion->output;
+    const struct gc_header *header = &conversion->header;
+
+    if (request->direction == GC_DECRYPT)
+        return GC_OK;
+    gc_status status = gc_filters_push_encoders(&output->sink, request->filters,
+                                                gc_engine_workers(request->transfer.engine));
+    if (status != GC_OK || header->size == 0)
+        return status;
+    return output->sink->write(output->sink, header->bytes, header->size);
+}
+
+static gc_status write_payload(struct gc_conversion *conversion, const struct gc_request *request)
+{
+    struct gc_transfer *transfer = &conversion->transfer;
+
+    conversion->payload_start = gc_input_position(&conversion->input);
+    *transfer = request->transfer;
+    transfer->key = conversion->key;
+    transfer->input = &conversion->input;
+
+    gc_status status = gc_transfer_check_end(transfer);
+    if (status == GC_OK)
+        status = conversion->open_output(conversion);
+    if (status == GC_OK && conversion->output.sink)
+        status = begin_output(conversion, request);
+    return status == GC_OK ? gc_transfer_run(transfer) : status;
+}
+
+gc_status gc_convert(struct gc_conversion *conversion, const struct gc_request *request)
+{
+    conversion->start = gc_input_position(&conversion->input);
+    conversion->seekable = gc_input_is_seekable(&conversion->input);
+
+    gc_status status = get_key(conversion, request);
+    if (status == GC_OK && !request->header_only)
+        status = write_payload(conversion, request);
+    if (status == GC_OK && conversion->approve)
+        status = conversion->approve(conversion);
+    if (status == GC_OK && conversion->output.sink)
+        status = gc_output_commit(&conversion->output);
+    return status;
+}
+
+gc_status gc_conversion_release(struct gc_conversion *conversion, gc_status status)
+{
+    struct gc_outcome outcome;
+
+    gc_outcome_save(&outcome, status);
+    gc_output_release(&conversion->output);
+    gc_input_close(&conversion->input);
+    gc_key_destroy(conversion->key);
+    free(conversion->header.bytes);
+    return gc_outcome_restore(&outcome);
+}

@@ -1,0 +1,63 @@
+#include "io/format/age/age.h"
+
+#include <string.h>
+
+static gc_status get_passphrase(struct gc_age_key **key, const struct gc_age_params *params,
+                                const char *file)
+{
+    const char *text;
+    gc_status status = params->get_passphrase(params->context, file, &text);
+
+    return status == GC_OK ? gc_age_key_from_passphrase(key, text, strlen(text)) : status;
+}
+
+/* The stanza is checked first, so that nobody is asked for a passphrase that cannot be tried. */
+static gc_status open_by_passphrase(struct gc_key **key, const struct gc_age_header *header,
+                                    const struct gc_age_params *params)
+{
+    struct gc_age_key *passphrase = NULL;
+
+    gc_status status = gc_age_check(header, &gc_age_scrypt);
+    if (status == GC_OK)
+        status = get_passphrase(&passphrase, params, header->name);
+    if (status == GC_OK)
+        status = gc_age_open(key, header, passphrase);
+    gc_age_keys_free(passphrase);
+    return status;
+}
+
+static gc_status read_header(struct gc_key **key, struct gc_header *header, struct gc_source **top,
+                             const void *context)
+{
+    const struct gc_age_params *params = context;
+    struct gc_age_header parsed;
+
+    gc_status status = gc_age_header_read(&parsed, top);
+    if (status == GC_OK) {
+        header->needs_private_key = !gc_age_header_has_passphrase(&parsed);
+        status = header->needs_private_key ? gc_age_keyring_open(key, &parsed, params->keyring)
+                                           : open_by_passphrase(key, &parsed, params);
+    }
+    gc_age_header_release(&parsed);
+    return status;
+}
+
+static gc_status write_header(struct gc_key **key, struct gc_header *header, const void *context)
+{
+    const struct gc_age_params *params = context;
+    struct gc_age_key *passphrase = NULL;
+
+    gc_status status = params->keyring ? GC_OK : get_passphrase(&passphrase, params, NULL);
+    if (status == GC_OK)
+        status = gc_age_seal(key, &header->bytes, &header->size,
+                             params->keyring ? gc_age_keyring_keys(params->keyring) : passphrase);
+    gc_age_keys_free(passphrase);
+    return status;
+}
+
+const struct gc_format gc_age_format = {
+    .suffix = ".age",
+    .recognise = gc_age_detect,
+    .read_header = read_header,
+    .write_header = write_header,
+};
