@@ -3,8 +3,9 @@
 #define GC_OUTPUT_DESTINATION_H
 
 #include <limits.h>
+#include <stdint.h>
 
-#include "io/file/output.h"
+#include "io/file/output_options.h"
 
 enum gc_destination_kind {
     GC_TO_STREAM, /* a pipe, a device or an inherited descriptor, which is written directly */

@@ -8,35 +8,9 @@
 
 #include <stdbool.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
-#include "io/file/hooks.h"
+#include "io/file/output_options.h"
 #include "io/file/stream.h"
-
-enum gc_sync {
-    GC_SYNC_REPLACED, /* flush the new file only if it replaces one */
-    GC_SYNC_NEVER,
-    GC_SYNC_ALWAYS, /* make the data and the name durable */
-};
-
-/* A file that the run reads, and that the output therefore must not be. */
-struct gc_guarded_file {
-    struct stat stat;
-    const char *role; /* for the message: "the input", "the password file" */
-};
-
-/* Zeroed, it asks for the defaults. */
-struct gc_output_options {
-    const struct gc_hooks *hooks; /* or NULL */
-    enum gc_sync sync;
-    const struct gc_guarded_file *guarded;
-    size_t guarded_count;
-    bool plain_path; /* "-" is a file name, and /dev/fd/N may be any open descriptor */
-    bool private;    /* a new file gets mode 0600; a replaced one loses its group and other bits */
-    bool secret;     /* private, and fail if a regular file exists */
-    bool exclusive;  /* fail if an entry's name is taken, now or by the commit */
-    const struct stat *like; /* a new file or an entry takes this mode and modification time */
-};
 
 /* Must not be moved once open. Releasing a zeroed one is harmless. */
 struct gc_output {
@@ -90,9 +64,5 @@ GC_CHECKED gc_status gc_output_commit(struct gc_output *output);
 
 /* Discards whatever was not committed. */
 void gc_output_release(struct gc_output *output);
-
-/* The failures, with the text of errno, of opening an output and of writing it. */
-#define gc_fail_to_create(name) gc_fail_errno("Can't open \"%s\" for writing", name)
-#define gc_fail_to_write(name) gc_fail_errno("cannot write %s", name)
 
 #endif
