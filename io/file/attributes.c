@@ -2,10 +2,14 @@
 
 #include <errno.h>
 #include <linux/limits.h>
+#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/vfs.h>
 #include <sys/xattr.h>
 #include <unistd.h>
+
+#include "io/file/descriptor.h"
 
 #define ACL "system.posix_acl_access"
 
@@ -37,12 +41,36 @@ static bool copy_extended(int to, int from, const char *name, struct buffers *bu
     return fsetxattr(to, name, buffers->wanted, (size_t)size, 0) == 0;
 }
 
+/* The directory's default ACL may have let in users whom the old file kept out. */
+static bool drop_inherited_acl(int fd)
+{
+    return fremovexattr(fd, ACL) == 0 || errno == ENODATA || errno == EOPNOTSUPP || errno == ENOSYS;
+}
+
+/*
+ * Whether the failure to list the old file's extended attributes means that there are none. rclone
+ * answers with EIO, which is told from a real I/O error by getting it for the new file as well.
+ */
+static bool are_unsupported(int new_file)
+{
+    struct statfs system;
+
+    if (errno != EIO)
+        return errno == EOPNOTSUPP || errno == ENOSYS;
+    return fstatfs(new_file, &system) == 0 && system.f_type == FUSE_SUPER_MAGIC &&
+           flistxattr(new_file, NULL, 0) < 0;
+}
+
 static bool copy_all_extended(int to, int from)
 {
     ssize_t size = flistxattr(from, NULL, 0);
 
-    if (size <= 0)
-        return size == 0 || errno == EOPNOTSUPP || errno == ENOSYS;
+    if (size < 0)
+        return are_unsupported(to);
+    if (!drop_inherited_acl(to))
+        return false;
+    if (size == 0)
+        return true;
 
     struct buffers *buffers = malloc(sizeof *buffers);
     if (!buffers)
@@ -57,12 +85,6 @@ static bool copy_all_extended(int to, int from)
     return copied;
 }
 
-/* The directory's default ACL may have let in users whom the old file kept out. */
-static bool drop_inherited_acl(int fd)
-{
-    return fremovexattr(fd, ACL) == 0 || errno == ENODATA || errno == EOPNOTSUPP || errno == ENOSYS;
-}
-
 /* The owner comes first, so that no right is ever given to the wrong group. */
 bool gc_attributes_copy(int to, int from, const struct stat *from_stat)
 {
@@ -73,6 +95,10 @@ bool gc_attributes_copy(int to, int from, const struct stat *from_stat)
     if ((now.st_uid != from_stat->st_uid || now.st_gid != from_stat->st_gid) &&
         fchown(to, from_stat->st_uid, from_stat->st_gid) != 0)
         return false;
-    return drop_inherited_acl(to) && copy_all_extended(to, from) &&
-           fchmod(to, from_stat->st_mode & ALLPERMS) == 0;
+    if (!copy_all_extended(to, from))
+        return false;
+
+    /* A file system that gives every file the same mode may refuse to set even that one. */
+    return fchmod(to, from_stat->st_mode & ALLPERMS) == 0 ||
+           (gc_is_refusal(errno) && fstat(to, &now) == 0 && now.st_mode == from_stat->st_mode);
 }

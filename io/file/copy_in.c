@@ -79,6 +79,26 @@ static gc_status run(const struct copy *copy, const char *name, bool sync)
     return gc_fail_errno("%s is damaged: it had to be overwritten in place, and that failed", name);
 }
 
+/*
+ * An open file description lock also excludes our own threads. flock() would too, but it would wait
+ * for ever under "flock FILE gpucrypt ... -out FILE".
+ */
+static bool set_lock(int fd, short type)
+{
+    struct flock whole_file = {.l_type = type, .l_whence = SEEK_SET};
+    return TEMP_FAILURE_RETRY(fcntl(fd, F_OFD_SETLKW, &whole_file)) == 0;
+}
+
+bool gc_copy_in_lock(const struct gc_destination *to)
+{
+    return set_lock(to->fd, F_WRLCK) || errno == ENOLCK || gc_is_refusal(errno);
+}
+
+void gc_copy_in_unlock(const struct gc_destination *to)
+{
+    set_lock(to->fd, F_UNLCK); /* if this fails, closing the file unlocks it */
+}
+
 gc_status gc_copy_in(const struct gc_destination *to, int from, uint64_t size, bool sync)
 {
     struct copy copy = {.to = to->fd, .from = from, .size = (off_t)size};

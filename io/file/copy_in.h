@@ -7,6 +7,13 @@
 #include "io/file/destination.h"
 
 /*
+ * Waits until no other run is copying into the destination's file, which must be open for writing.
+ * Succeeds at once on a file system without locks. A failure sets errno.
+ */
+bool gc_copy_in_lock(const struct gc_destination *to);
+void gc_copy_in_unlock(const struct gc_destination *to);
+
+/*
  * Makes the first `size` bytes of `from` the whole of the destination's file. Hold signals around
  * it. The text of a failure says whether the file was damaged.
  */

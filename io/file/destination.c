@@ -63,17 +63,32 @@ static gc_status admit(const struct gc_destination *to, const struct stat *found
                                                       : guard(to, found, options);
 }
 
-/* Opening is the one sure test of the right to write. `regular` is the kind if it is a file. */
+/*
+ * A file that will be replaced is needed only for its attributes. Opening it for writing would make
+ * overlayfs copy it, and rclone upload it later, over its replacement. In case of doubt it is
+ * opened for writing all the same, since that is the one sure test of permission.
+ */
+static bool needs_only_reading(const struct gc_destination *to, const struct stat *seen)
+{
+    return S_ISREG(seen->st_mode) && seen->st_nlink == 1 &&
+           (seen->st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) &&
+           faccessat(to->directory, to->leaf, R_OK | W_OK, AT_EACCESS) == 0;
+}
+
+/* `regular` is the kind that the destination gets if it is a regular file with one link. */
 static gc_status open_existing(struct gc_destination *to, const struct stat *seen,
                                enum gc_destination_kind regular,
                                const struct gc_output_options *options)
 {
     struct stat found;
-    int flags = O_WRONLY | O_NOCTTY | O_CLOEXEC | (regular == GC_TO_FILE ? O_NOFOLLOW : 0);
 
     gc_status status = admit(to, seen, options);
     if (status != GC_OK)
         return status;
+
+    to->writable = regular != GC_TO_FILE || !needs_only_reading(to, seen);
+    int flags = (to->writable ? O_WRONLY : O_RDONLY) | O_NOCTTY | O_CLOEXEC |
+                (regular == GC_TO_FILE ? O_NOFOLLOW : 0);
 
     /* Only with O_CREAT does the kernel refuse what another user has planted in /tmp. */
     if (seen->st_uid != geteuid())
@@ -216,10 +231,30 @@ gc_status gc_destination_open_entry(struct gc_destination *to, int directory, co
     return guard(to, &found, options);
 }
 
-void gc_destination_close(struct gc_destination *to)
+void gc_destination_close_file(struct gc_destination *to)
 {
     if (to->fd >= 0)
         close(to->fd);
+    to->fd = -1;
+    to->writable = false;
+}
+
+bool gc_destination_make_writable(struct gc_destination *to)
+{
+    if (to->writable)
+        return true;
+    gc_destination_close_file(to);
+
+    /* O_NONBLOCK, in case a FIFO has taken the file's place. */
+    to->fd = TEMP_FAILURE_RETRY(
+        openat(to->directory, to->leaf, O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+    to->writable = to->fd >= 0;
+    return to->writable;
+}
+
+void gc_destination_close(struct gc_destination *to)
+{
+    gc_destination_close_file(to);
     if (to->owns_directory)
         close(to->directory);
 }

@@ -18,7 +18,8 @@ enum gc_destination_kind {
 struct gc_destination {
     enum gc_destination_kind kind;
     const char *name; /* for messages */
-    int fd;           /* the stream or the existing file, open for writing; else -1 */
+    int fd;           /* the stream or the existing file; else -1 */
+    bool writable;    /* whether the existing file is open for writing */
     uint64_t size;    /* of an existing regular file */
     int directory;    /* with `leaf`, the place once symbolic links are followed */
     bool owns_directory;
@@ -31,6 +32,12 @@ GC_CHECKED gc_status gc_destination_open(struct gc_destination *to, const char *
 GC_CHECKED gc_status gc_destination_open_entry(struct gc_destination *to, int directory,
                                                const char *leaf, const char *name,
                                                const struct gc_output_options *options);
+
+/* Reopens the existing file for writing, unless it is open so already. A failure sets errno. */
+bool gc_destination_make_writable(struct gc_destination *to);
+
+/* Closes `fd` alone. */
+void gc_destination_close_file(struct gc_destination *to);
 
 void gc_destination_close(struct gc_destination *to);
 

@@ -49,7 +49,7 @@ static void free_staging(struct gc_staging *staging)
 {
     if (!staging)
         return;
-    gc_temporary_unlink(&staging->temporary);
+    gc_temporary_discard(&staging->temporary);
     gc_destination_close(&staging->to);
     free(staging);
 }

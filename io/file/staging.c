@@ -16,12 +16,12 @@ static gc_status begin_in_tmpdir(struct gc_staging *staging)
     if (!path || !*path)
         path = P_tmpdir;
 
-    gc_status status = GC_OK;
     int directory = TEMP_FAILURE_RETRY(open(path, O_PATH | O_DIRECTORY | O_CLOEXEC));
-    if (directory < 0 ||
-        !gc_temporary_create_scratch(&staging->temporary, directory, staging->hooks))
+    gc_status status = GC_OK;
+    if (directory < 0 || !gc_temporary_create(&staging->temporary, directory, 0600, staging->hooks))
         status = gc_fail_errno("cannot create a temporary for %s, beside it or in %s",
                                staging->to.name, path);
+    gc_temporary_discard(&staging->temporary);
     if (directory >= 0)
         close(directory);
     return status;
@@ -34,25 +34,28 @@ gc_status gc_staging_begin(struct gc_staging *staging, const struct gc_output_op
     staging->hooks = gc_hooks_or_none(options->hooks);
     staging->sync = options->sync;
     staging->private = options->private || options->secret;
-    staging->secret = options->secret;
-    staging->exclusive = options->exclusive;
+    staging->exclusive = options->exclusive || options->secret;
     staging->has_like = options->like != NULL;
     if (options->like)
         staging->like = *options->like;
 
-    if (to->kind == GC_TO_INODE)
-        return gc_temporary_create_scratch(&staging->temporary, to->directory, staging->hooks)
-                   ? GC_OK
-                   : begin_in_tmpdir(staging);
+    bool is_public =
+        !staging->private && !options->like && (to->kind == GC_TO_NEW || to->kind == GC_TO_ENTRY);
+    bool created = gc_temporary_create(&staging->temporary, to->directory, is_public ? 0666 : 0600,
+                                       staging->hooks);
+    if (!created && to->kind == GC_TO_FILE && gc_is_refusal(errno))
+        to->kind = GC_TO_INODE;
+    if (to->kind != GC_TO_INODE)
+        return created ? GC_OK : gc_fail_to_create(to->name);
 
-    bool private = to->kind == GC_TO_FILE || staging->private || options->like;
-    if (gc_temporary_create(&staging->temporary, to->directory, private ? 0600 : 0666,
-                            staging->hooks))
-        return GC_OK;
-    if (to->kind != GC_TO_FILE || !gc_is_refusal(errno))
-        return gc_fail_to_create(to->name);
-    to->kind = GC_TO_INODE;
-    return begin_in_tmpdir(staging);
+    /* The staging file of a copy is only read back, so it needs no name and can be anywhere. */
+    gc_status status = created ? GC_OK : begin_in_tmpdir(staging);
+    gc_temporary_unlink(&staging->temporary);
+    if (status == GC_OK && !gc_destination_make_writable(to)) {
+        status = gc_fail_to_create(to->name);
+        close(staging->temporary.fd);
+    }
+    return status;
 }
 
 bool gc_staging_will_sync(const struct gc_staging *staging)
@@ -64,7 +67,7 @@ bool gc_staging_will_sync(const struct gc_staging *staging)
     return kind != GC_TO_NEW || staging->sync == GC_SYNC_ALWAYS;
 }
 
-/* Turns to copying in if the temporary cannot become all that the old file is. */
+/* Switches to a copy if the staging file cannot take over the old file's links and attributes. */
 static bool inherit_attributes(struct gc_staging *staging)
 {
     struct stat old;
@@ -72,19 +75,30 @@ static bool inherit_attributes(struct gc_staging *staging)
     if (fstat(staging->to.fd, &old) != 0)
         return false;
     if (staging->private)
-        old.st_mode &= S_IRWXU;
-    if (old.st_nlink <= 1 && gc_attributes_copy(staging->temporary.fd, staging->to.fd, &old))
+        old.st_mode &= S_IFMT | S_IRWXU;
+    if (old.st_nlink <= 1 && gc_attributes_copy(staging->temporary.fd, staging->to.fd, &old)) {
+        /* FUSE and NFS move an open file aside before a rename, and lose it if that then fails. */
+        gc_destination_close_file(&staging->to);
         return true;
+    }
     if (old.st_nlink <= 1 && !gc_is_refusal(errno))
         return false;
     staging->to.kind = GC_TO_INODE;
     return true;
 }
 
-/* FAT and its like refuse modes, and have none to get wrong. */
+/* A file system without modes, such as FAT, may refuse; there is then no mode to get wrong. */
 static bool set_mode(int fd, mode_t mode)
 {
     return fchmod(fd, mode) == 0 || gc_is_refusal(errno);
+}
+
+static bool set_mode_and_time(int fd, const struct stat *like)
+{
+    const struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, like->st_mtim};
+
+    return set_mode(fd, like->st_mode & ACCESSPERMS) &&
+           (futimens(fd, times) == 0 || gc_is_refusal(errno));
 }
 
 static bool set_attributes(struct gc_staging *staging)
@@ -98,11 +112,8 @@ static bool set_attributes(struct gc_staging *staging)
         return inherit_attributes(staging);
     if (staging->private)
         return true;
-    if (staging->has_like) {
-        const struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, staging->like.st_mtim};
-        return set_mode(fd, staging->like.st_mode & ACCESSPERMS) &&
-               (futimens(fd, times) == 0 || gc_is_refusal(errno));
-    }
+    if (staging->has_like)
+        return set_mode_and_time(fd, &staging->like);
     return !gc_temporary_is_hidden(&staging->temporary) ||
            (gc_temporary_find_usual_mode(&staging->temporary, &mode) && set_mode(fd, mode));
 }
@@ -114,56 +125,137 @@ static bool sync_data(const struct gc_staging *staging)
            TEMP_FAILURE_RETRY(fdatasync(staging->temporary.fd)) == 0 || errno == EINVAL;
 }
 
-/* The file again, for its link count and mode, and then the directory. */
-static bool sync_name(const struct gc_staging *staging)
+/* Syncs the file again, for its link count and mode, and then its directory. */
+static bool sync_name(const struct gc_staging *staging, int fd)
 {
-    if (TEMP_FAILURE_RETRY(fsync(staging->temporary.fd)) != 0 && errno != EINVAL)
+    if (TEMP_FAILURE_RETRY(fsync(fd)) != 0 && errno != EINVAL)
         return false;
 
     int directory = TEMP_FAILURE_RETRY(openat(staging->to.directory, ".", O_RDONLY | O_CLOEXEC));
-    if (directory < 0) /* one may write a directory that one may not read */
-        return syncfs(staging->temporary.fd) == 0;
+    if (directory < 0) /* the directory may be writable but not readable */
+        return syncfs(fd) == 0;
 
     bool synced = TEMP_FAILURE_RETRY(fsync(directory)) == 0 || errno == EINVAL;
     close(directory);
     return synced;
 }
 
-static bool take_name(struct gc_staging *staging)
+/* The last step of a commit, once `fd` is the file at the destination. */
+static gc_status conclude(const struct gc_staging *staging, int fd)
+{
+    if (staging->sync == GC_SYNC_ALWAYS && staging->to.kind != GC_TO_INODE &&
+        !sync_name(staging, fd))
+        return gc_fail_errno("%s was %s, but may not survive a power cut", staging->to.name,
+                             staging->to.kind == GC_TO_NEW ? "created" : "replaced");
+    staging->hooks->committed();
+    return GC_OK;
+}
+
+static bool link_or_rename(struct gc_staging *staging)
 {
     struct gc_destination *to = &staging->to;
 
     if (to->kind == GC_TO_NEW) {
-        if (gc_temporary_name(&staging->temporary, to->leaf))
+        if (gc_temporary_publish(&staging->temporary, to->leaf, staging->exclusive))
             return true;
-        if (staging->secret || (errno == EEXIST ? staging->exclusive : !gc_is_refusal(errno)))
+        if (errno != EEXIST || staging->exclusive)
             return false;
-        to->kind = GC_TO_ENTRY; /* the name has been taken meanwhile, or may have been */
+        to->kind = GC_TO_ENTRY; /* another process has created the file meanwhile */
         if (!sync_data(staging))
             return false;
     }
-    return gc_temporary_replace(&staging->temporary, to->leaf);
+    if (gc_temporary_replace(&staging->temporary, to->leaf))
+        return true;
+
+    /*
+     * Some file systems remove the old file first and rename second; FUSE does if any process has
+     * it open. This retry works if only the second step failed, and refreshes the cached entry.
+     */
+    int error = errno;
+    if (gc_temporary_is_hidden(&staging->temporary) &&
+        gc_temporary_publish(&staging->temporary, to->leaf, false))
+        return true;
+    errno = error;
+    return false;
 }
 
-static gc_status put_in_place(struct gc_staging *staging, uint64_t size)
+/* Whether a failed rename has left the staging file as the only version. Keeps errno. */
+static bool lost_old_file(const struct gc_staging *staging)
+{
+    const struct gc_destination *to = &staging->to;
+    struct stat ignored;
+    int saved = errno;
+    bool lost = to->kind != GC_TO_NEW && gc_temporary_is_hidden(&staging->temporary) &&
+                fstatat(to->directory, to->leaf, &ignored, AT_SYMLINK_NOFOLLOW) != 0;
+
+    errno = saved;
+    return lost;
+}
+
+/* GC_ERR_UNSUPPORTED means that renaming is not allowed here, and that a copy may work. */
+static gc_status commit_by_rename(struct gc_staging *staging)
+{
+    const struct gc_destination *to = &staging->to;
+
+    if (link_or_rename(staging))
+        return conclude(staging, staging->temporary.fd);
+    if (lost_old_file(staging)) {
+        gc_status status =
+            gc_fail_errno("%s may be lost, and its new version is kept beside it as %s: renaming "
+                          "failed",
+                          to->name, staging->temporary.hidden);
+        gc_temporary_forget(&staging->temporary);
+        return status;
+    }
+
+    /* Renaming over a bind-mounted file fails with EBUSY. */
+    if (to->kind != GC_TO_ENTRY && (errno == EBUSY || gc_is_refusal(errno)))
+        return GC_ERR_UNSUPPORTED;
+    return gc_fail_to_write(to->name);
+}
+
+/* Takes the lock before it holds signals, so that a run that has to wait can be interrupted. */
+static gc_status commit_by_overwriting(struct gc_staging *staging, uint64_t size)
 {
     struct gc_destination *to = &staging->to;
 
-    if (to->kind != GC_TO_INODE) {
-        if (take_name(staging)) {
-            if (staging->sync != GC_SYNC_ALWAYS || sync_name(staging))
-                return GC_OK;
-            return gc_fail_errno("%s was %s, but may not survive a power cut", to->name,
-                                 to->kind == GC_TO_NEW ? "created" : "replaced");
-        }
-        /* EBUSY is how a bind-mounted file shows itself. */
-        if (to->kind != GC_TO_FILE || (errno != EBUSY && !gc_is_refusal(errno)))
-            return gc_fail_to_write(to->name);
-    }
-    gc_temporary_unlink(&staging->temporary);
-    if (staging->private && !set_mode(to->fd, 0600))
+    to->kind = GC_TO_INODE;
+    if (!gc_destination_make_writable(to) || !gc_copy_in_lock(to))
         return gc_fail_to_write(to->name);
-    return gc_copy_in(to, staging->temporary.fd, size, staging->sync != GC_SYNC_NEVER);
+
+    staging->hooks->hold();
+    gc_status status =
+        staging->private && !set_mode(to->fd, 0600)
+            ? gc_fail_to_write(to->name)
+            : gc_copy_in(to, staging->temporary.fd, size, staging->sync != GC_SYNC_NEVER);
+    gc_copy_in_unlock(to);
+    if (status == GC_OK)
+        status = conclude(staging, to->fd);
+    staging->hooks->release();
+    return status;
+}
+
+/* A new file where nothing may be renamed or linked. Call it with signals held. */
+static gc_status commit_by_creating(struct gc_staging *staging, uint64_t size)
+{
+    struct gc_destination *to = &staging->to;
+    mode_t mode = staging->private || staging->has_like ? 0600 : 0666;
+
+    to->fd = TEMP_FAILURE_RETRY(
+        openat(to->directory, to->leaf, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+    if (to->fd < 0)
+        return gc_fail_to_create(to->name);
+
+    gc_status status = gc_copy_in_lock(to) ? gc_copy_in(to, staging->temporary.fd, size, false)
+                                           : gc_fail_to_write(to->name);
+    gc_copy_in_unlock(to);
+    if (status == GC_OK && staging->has_like && !set_mode_and_time(to->fd, &staging->like))
+        status = gc_fail_to_write(to->name);
+    if (status == GC_OK)
+        return conclude(staging, to->fd);
+    gc_destination_close_file(to);
+    unlinkat(to->directory, to->leaf, 0);
+    return status;
 }
 
 gc_status gc_staging_commit(struct gc_staging *staging, uint64_t size)
@@ -171,10 +263,15 @@ gc_status gc_staging_commit(struct gc_staging *staging, uint64_t size)
     if (!set_attributes(staging) || !sync_data(staging))
         return gc_fail_to_write(staging->to.name);
 
-    staging->hooks->hold();
-    gc_status status = put_in_place(staging, size);
-    if (status == GC_OK)
-        staging->hooks->committed();
-    staging->hooks->release();
-    return status;
+    if (staging->to.kind != GC_TO_INODE) {
+        staging->hooks->hold();
+        gc_status status = commit_by_rename(staging);
+        if (status == GC_ERR_UNSUPPORTED && staging->to.kind == GC_TO_NEW)
+            status = commit_by_creating(staging, size);
+        staging->hooks->release();
+        if (status != GC_ERR_UNSUPPORTED)
+            return status;
+    }
+    gc_temporary_unlink(&staging->temporary);
+    return commit_by_overwriting(staging, size);
 }

@@ -9,11 +9,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/file/descriptor.h"
 #include "io/file/text.h"
 
 #define HIDDEN_PREFIX ".gpucrypt-"
 
-/* Without privilege, only its link in /proc can give an unnamed file a name. */
+/* Without privileges, an O_TMPFILE file can be linked only through /proc. */
 static bool have_proc;
 
 static void look_for_proc(void)
@@ -31,9 +32,20 @@ static bool link_unnamed(const struct gc_temporary *temporary, const char *leaf)
                linkat(AT_FDCWD, path, temporary->directory, leaf, AT_SYMLINK_FOLLOW)) == 0;
 }
 
+/* rclone stores an unwritten file at its second close, or else in the background after the last. */
+static void close_empty_file(int fd)
+{
+    gc_check_close(fd);
+    close(fd);
+}
+
+/* For a signal. The closes keep rclone from storing the file after it has been removed. */
 static void remove_hidden(void *context)
 {
     const struct gc_temporary *temporary = context;
+
+    gc_check_close(temporary->fd);
+    gc_check_close(temporary->fd);
     TEMP_FAILURE_RETRY(unlinkat(temporary->directory, temporary->hidden, 0));
 }
 
@@ -64,25 +76,23 @@ static bool hide(struct gc_temporary *temporary, mode_t mode)
     return made;
 }
 
-static void forget_hidden(struct gc_temporary *temporary)
+void gc_temporary_forget(struct gc_temporary *temporary)
 {
     temporary->hooks->remove_cleanup(&temporary->cleanup);
     temporary->hidden[0] = '\0';
 }
 
-static bool create(struct gc_temporary *temporary, int directory, mode_t mode, bool try_unnamed,
-                   const struct gc_hooks *hooks)
+static bool create_unnamed(struct gc_temporary *temporary, mode_t mode)
+{
+    temporary->fd =
+        TEMP_FAILURE_RETRY(openat(temporary->directory, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, mode));
+    return temporary->fd >= 0;
+}
+
+static void initialise(struct gc_temporary *temporary, int directory, const struct gc_hooks *hooks)
 {
     *temporary =
         (struct gc_temporary){.fd = -1, .directory = directory, .hooks = gc_hooks_or_none(hooks)};
-    if (try_unnamed) {
-        temporary->fd =
-            TEMP_FAILURE_RETRY(openat(directory, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, mode));
-        /* EISDIR is the answer of a kernel that does not know the flag. */
-        if (temporary->fd >= 0 || (errno != EOPNOTSUPP && errno != EISDIR && errno != EINVAL))
-            return temporary->fd >= 0;
-    }
-    return hide(temporary, 0600);
 }
 
 bool gc_temporary_create(struct gc_temporary *temporary, int directory, mode_t mode,
@@ -91,16 +101,22 @@ bool gc_temporary_create(struct gc_temporary *temporary, int directory, mode_t m
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
     pthread_once(&once, look_for_proc);
-    return create(temporary, directory, mode, have_proc, hooks);
+    initialise(temporary, directory, hooks);
+    if (have_proc) {
+        if (create_unnamed(temporary, mode))
+            return true;
+        /* EISDIR comes from a kernel that does not know O_TMPFILE. */
+        if (errno != EOPNOTSUPP && errno != EISDIR && errno != EINVAL)
+            return false;
+    }
+    return hide(temporary, 0600);
 }
 
 bool gc_temporary_create_scratch(struct gc_temporary *temporary, int directory,
                                  const struct gc_hooks *hooks)
 {
-    bool created = create(temporary, directory, 0600, true, hooks);
-
-    gc_temporary_unlink(temporary);
-    return created;
+    initialise(temporary, directory, hooks);
+    return create_unnamed(temporary, 0600);
 }
 
 bool gc_temporary_is_hidden(const struct gc_temporary *temporary)
@@ -108,40 +124,27 @@ bool gc_temporary_is_hidden(const struct gc_temporary *temporary)
     return temporary->hidden[0] != '\0';
 }
 
-/* Asks with an empty file: umask() cannot be read safely among threads, and an ACL overrides it. */
+/* Creates an empty file to see: umask() is not thread-safe, and a default ACL overrides it. */
 bool gc_temporary_find_usual_mode(const struct gc_temporary *beside, mode_t *mode)
 {
-    struct gc_temporary probe = {.fd = -1, .directory = beside->directory, .hooks = beside->hooks};
-    struct stat made = {0};
+    struct gc_temporary probe;
+    struct stat made;
 
+    if (fstat(beside->fd, &made) != 0)
+        return false;
+    *mode = made.st_mode & ACCESSPERMS;
+    if (*mode & (S_IRWXG | S_IRWXO))
+        return true; /* we asked for 0600, so this file system sets modes itself */
+
+    initialise(&probe, beside->directory, beside->hooks);
     if (!hide(&probe, 0666))
         return false;
 
     bool found = fstat(probe.fd, &made) == 0;
     *mode = made.st_mode & ACCESSPERMS;
-    close(probe.fd);
-    gc_temporary_unlink(&probe);
+    close_empty_file(probe.fd);
+    gc_temporary_discard(&probe);
     return found;
-}
-
-bool gc_temporary_name(struct gc_temporary *temporary, const char *leaf)
-{
-    int directory = temporary->directory;
-
-    if (!gc_temporary_is_hidden(temporary))
-        return link_unnamed(temporary, leaf);
-    if (TEMP_FAILURE_RETRY(
-            renameat2(directory, temporary->hidden, directory, leaf, RENAME_NOREPLACE)) == 0) {
-        forget_hidden(temporary);
-        return true;
-    }
-
-    /* NFS lacks the flag, but has links. */
-    if (errno != EINVAL ||
-        TEMP_FAILURE_RETRY(linkat(directory, temporary->hidden, directory, leaf, 0)) != 0)
-        return false;
-    gc_temporary_unlink(temporary);
-    return true;
 }
 
 bool gc_temporary_replace(struct gc_temporary *temporary, const char *leaf)
@@ -151,7 +154,48 @@ bool gc_temporary_replace(struct gc_temporary *temporary, const char *leaf)
     if ((!gc_temporary_is_hidden(temporary) && !hide(temporary, 0)) ||
         TEMP_FAILURE_RETRY(renameat(directory, temporary->hidden, directory, leaf)) != 0)
         return false;
-    forget_hidden(temporary);
+    gc_temporary_forget(temporary);
+    return true;
+}
+
+/* For a file system with neither RENAME_NOREPLACE nor hard links: O_EXCL reserves the name. */
+static bool replace_placeholder(struct gc_temporary *temporary, const char *leaf)
+{
+    int fd = TEMP_FAILURE_RETRY(
+        openat(temporary->directory, leaf, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+
+    if (fd < 0)
+        return false;
+    close_empty_file(fd);
+    if (gc_temporary_replace(temporary, leaf))
+        return true;
+
+    int saved = errno;
+    unlinkat(temporary->directory, leaf, 0);
+    errno = saved;
+    return false;
+}
+
+bool gc_temporary_publish(struct gc_temporary *temporary, const char *leaf, bool exclusive)
+{
+    int directory = temporary->directory;
+
+    if (!gc_temporary_is_hidden(temporary))
+        return link_unnamed(temporary, leaf);
+    if (TEMP_FAILURE_RETRY(
+            renameat2(directory, temporary->hidden, directory, leaf, RENAME_NOREPLACE)) == 0) {
+        gc_temporary_forget(temporary);
+        return true;
+    }
+
+    /* NFS and many FUSE file systems lack the flag. Linux reports EEXIST before it asks them. */
+    if (errno != EINVAL)
+        return false;
+    if (!exclusive)
+        return gc_temporary_replace(temporary, leaf);
+    if (TEMP_FAILURE_RETRY(linkat(directory, temporary->hidden, directory, leaf, 0)) != 0)
+        return errno != EEXIST && replace_placeholder(temporary, leaf);
+    gc_temporary_unlink(temporary);
     return true;
 }
 
@@ -159,11 +203,17 @@ void gc_temporary_unlink(struct gc_temporary *temporary)
 {
     int saved = errno;
 
-    if (gc_temporary_is_hidden(temporary)) {
-        remove_hidden(temporary);
-        forget_hidden(temporary);
-    }
+    if (gc_temporary_is_hidden(temporary) &&
+        TEMP_FAILURE_RETRY(unlinkat(temporary->directory, temporary->hidden, 0)) == 0)
+        gc_temporary_forget(temporary);
     errno = saved;
+}
+
+void gc_temporary_discard(struct gc_temporary *temporary)
+{
+    gc_temporary_unlink(temporary);
+    if (gc_temporary_is_hidden(temporary))
+        gc_temporary_forget(temporary);
 }
 
 static bool is_prefix_and_hex(const char *leaf, const char *prefix, size_t digits)

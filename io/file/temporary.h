@@ -1,6 +1,6 @@
 /*
- * A file that vanishes unless it is given a name. It has none at all (O_TMPFILE) or, where the
- * system cannot do that, a hidden one that a signal removes. What fails here sets errno.
+ * A temporary file. It is unnamed (O_TMPFILE) or, where that is not supported, has a hidden name
+ * that is removed on a signal. A function that fails sets errno.
  */
 #ifndef GC_TEMPORARY_H
 #define GC_TEMPORARY_H
@@ -23,7 +23,7 @@ struct gc_temporary {
 bool gc_temporary_create(struct gc_temporary *temporary, int directory, mode_t mode,
                          const struct gc_hooks *hooks);
 
-/* A private file that will never be named, so that it need not stay hidden. */
+/* A private, unnamed file. Fails without O_TMPFILE, so it never adds an entry to the directory. */
 bool gc_temporary_create_scratch(struct gc_temporary *temporary, int directory,
                                  const struct gc_hooks *hooks);
 
@@ -32,16 +32,27 @@ bool gc_temporary_is_hidden(const struct gc_temporary *temporary);
 /* The mode that the umask, or the directory's default ACL, gives to a new file. */
 bool gc_temporary_find_usual_mode(const struct gc_temporary *beside, mode_t *mode);
 
-/* Each gives it the name `leaf`. The first fails with EEXIST where the second replaces. */
-bool gc_temporary_name(struct gc_temporary *temporary, const char *leaf);
+/*
+ * Links or renames it to `leaf`, and fails with EEXIST if that exists. Unless `exclusive`, a file
+ * that appears during the call may be replaced.
+ */
+bool gc_temporary_publish(struct gc_temporary *temporary, const char *leaf, bool exclusive);
+
+/* Renames it to `leaf`, replacing what is there. */
 bool gc_temporary_replace(struct gc_temporary *temporary, const char *leaf);
 
-/* Removes the hidden name, if there is one. Keeps errno. */
+/* Tries to remove the hidden name, which may fail while the file is open. Keeps errno. */
 void gc_temporary_unlink(struct gc_temporary *temporary);
+
+/* The last attempt to remove the hidden name. Call it after closing `fd`. */
+void gc_temporary_discard(struct gc_temporary *temporary);
+
+/* Gives up the hidden name without removing it, now or on a signal. */
+void gc_temporary_forget(struct gc_temporary *temporary);
 
 /*
  * Whether a directory entry is a hidden temporary of any run, or what FUSE and NFS rename a file to
- * when it is deleted while open, as a scratch file is. A walk must skip these.
+ * when it is deleted while open, as a temporary may be. A walk must skip these.
  */
 bool gc_is_temporary_name(const char *leaf);
 

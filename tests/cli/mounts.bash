@@ -2,6 +2,7 @@
 
 # mount_fuse bindfs|exfat|rclone FOLDER [OPTION]...: mounts an empty file system, or skips the test.
 # Its data is in FOLDER.store, which for exfat is a 64 MiB image. The options go to its daemon.
+# The array FUSE_PREFIX, if set, is a command that runs the daemon.
 mount_fuse() {
     local kind=$1 folder=$PWD/$2 store=$PWD/$2.store device daemon tries
 
@@ -27,7 +28,7 @@ mount_fuse() {
         ;;
     esac
 
-    "${daemon[@]}" "${@:3}" >"$folder.log" 2>&1 3>&- &
+    "${FUSE_PREFIX[@]}" "${daemon[@]}" "${@:3}" >"$folder.log" 2>&1 3>&- &
     MOUNTS+=("$folder") DAEMONS+=($!)
     for ((tries = 0; tries < 600; tries++)); do
         ! mountpoint -q "$folder" || return 0

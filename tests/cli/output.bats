@@ -391,3 +391,42 @@ commit_calls() {
     fails_with "standard input: Bad file" bash -c '"$@" <&-' - "${ENC[@]}" -out work/out
     holds cipher
 }
+
+# Once the first run has made two writes to the shared file, a second starts. The first goes on when
+# the second has finished or is waiting for its lock.
+@test "two runs that copy into one file take turns" {
+    needs_tracing
+    fixtures 1000000
+    sample 1000000 3 >second
+    cp plain work/out
+    ln work/out link
+    cat >race <<END
+{ ${ENC[*]} -in second -out link; echo \$? >ended; } &
+until [ -s ended ] || grep -q -- "-> .*:$(stat -c %i link) " /proc/locks; do sleep 0.05; done
+END
+    inject calls 'pwrite:3:!sh race' -- "${ENC[@]}" -in plain -out work/out
+    timeout 60 sh -c 'until [ -s ended ]; do sleep 0.05; done'
+    [ "$(cat ended)" = 0 ]
+    openssl enc -aes-128-ecb -K "$KEY128" -in second | holds -
+}
+
+@test "a run under flock(1) on its own output does not wait for itself" {
+    fixtures
+    cp old work/out
+    ln work/out link
+    timeout 60 flock link "${ENC[@]}" -in plain -out work/out
+    holds cipher
+}
+
+@test "a file that another run replaces or links meanwhile ends up whole" {
+    needs_tracing
+    fixtures
+    cp old work/out
+    inject calls "write:2:!${ENC[*]} -in old -out work/out" -- \
+        "${ENC[@]}" -pipeline sequential -in plain -out work/out
+    holds cipher
+    inject calls 'write:2:!ln work/out link' -- \
+        "${ENC[@]}" -pipeline sequential -d -in cipher -out work/out
+    holds plain
+    cmp link plain
+}

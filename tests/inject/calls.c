@@ -57,6 +57,9 @@ static const struct call calls[] = {
     {"fdatasync", SYS_fdatasync, EIO},
     {"fsync", SYS_fsync, EIO},
     {"link", SYS_linkat, ENOSPC},
+#ifdef SYS_rename
+    {"rename", SYS_rename, EIO},
+#endif
     {"rename", SYS_renameat, EIO},
     {"rename", SYS_renameat2, EIO},
     {"fchmod", SYS_fchmod, EIO},
