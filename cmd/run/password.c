@@ -14,7 +14,7 @@
 #include "io/file/text.h"
 #include "pinned/secret.h"
 
-/* OpenSSL's. The first two cut in silence there, and old files depend on the cut. */
+/* OpenSSL's limits. It truncates at the first two, so we must too, or old files would not open. */
 enum { MAX_PASS_LINE = 1023, MAX_KFILE_LINE = 127, MAX_TYPED = 512 };
 
 /* Where a password is: in `text`, or in a line of the file at `path`, or else of `fd`. */
@@ -119,7 +119,7 @@ bool gc_password_stat(const struct gc_password_options *options, struct stat *fi
     return (origin.path ? stat(origin.path, file) : fstat(origin.fd, file)) == 0;
 }
 
-/* Old files depend on these quirks, so we keep them, but not in silence. */
+/* OpenSSL treats these bytes in surprising ways. We derive the same key, and warn. */
 static void warn_of_quirks(const struct gc_line *line, const char *name)
 {
     size_t length = strlen(line->text);
@@ -224,7 +224,7 @@ static gc_status read_given(char **password, const struct gc_password_options *o
         status = read_stored(password, &origin, !origin.is_kfile && after("fd:", options->source));
     if (status != GC_OK)
         return gc_fail(status, "Error getting password: %s", gc_failure());
-    if (**password == '\0' && !as_typed) /* a passphrase may not be */
+    if (**password == '\0' && !as_typed) /* seal rejects an empty passphrase later */
         gc_warn("the password is empty");
     return GC_OK;
 }

@@ -30,7 +30,7 @@ gc_status gc_line_read(struct gc_line *line, int fd, const char *name)
     return GC_OK;
 }
 
-/* Signal handlers need it, and only one question is asked at a time. */
+/* Global because signal handlers restore it. Only one prompt is open at a time. */
 static struct {
     int fd;
     struct termios usual, silent;
@@ -44,7 +44,7 @@ static bool in_background(void)
     return foreground > 0 && foreground != getpgrp();
 }
 
-/* Half a password, left unread, would go to the shell. */
+/* Restores the echo, and discards a half-typed password so that the shell does not read it. */
 static void abandon_terminal(void *context)
 {
     (void)context;
@@ -65,7 +65,7 @@ static void on_continue(int number)
     errno = saved;
 }
 
-static gc_status converse(struct gc_line *line, int in, int out, const char *prompt)
+static gc_status prompt_and_read(struct gc_line *line, int in, int out, const char *prompt)
 {
     /* The answer counts even if the question cannot be shown. */
     (void)dprintf(out, "%s", prompt);
@@ -80,7 +80,7 @@ gc_status gc_line_ask(struct gc_line *line, int in, int out, const char *prompt)
     struct sigaction resume = {.sa_handler = on_continue, .sa_flags = SA_RESTART}, before;
 
     if (!isatty(in))
-        return converse(line, in, out, prompt);
+        return prompt_and_read(line, in, out, prompt);
 
     /* In the background, tcdrain() waits for fg; until then the modes are the shell's own. */
     if (TEMP_FAILURE_RETRY(tcdrain(in)) != 0 || tcgetattr(in, &terminal.usual) != 0)
@@ -93,9 +93,9 @@ gc_status gc_line_ask(struct gc_line *line, int in, int out, const char *prompt)
 
     gc_signals_add_cleanup(&cleanup);
     gc_status status = TEMP_FAILURE_RETRY(tcsetattr(in, TCSANOW, &terminal.silent)) == 0
-                           ? converse(line, in, out, prompt)
+                           ? prompt_and_read(line, in, out, prompt)
                            : gc_fail_errno("cannot turn off the terminal's echo");
-    (void)sigaction(SIGCONT, &before, NULL); /* it worked a moment ago */
+    (void)sigaction(SIGCONT, &before, NULL); /* cannot fail: the same call succeeded above */
     if (status != GC_OK || !line->complete)
         abandon_terminal(NULL);
     else if (TEMP_FAILURE_RETRY(tcsetattr(in, TCSANOW, &terminal.usual)) != 0)

@@ -17,7 +17,7 @@ struct gc_line {
 /* Takes nothing from `fd` past the LF or the limit. `name` is for messages. */
 GC_CHECKED gc_status gc_line_read(struct gc_line *line, int fd, const char *name);
 
-/* Writes `prompt` to `out`, and reads from `in` with no echo, which comes back however we end. */
+/* Writes `prompt` to `out`, and reads from `in` with echo off. Even a signal restores echo. */
 GC_CHECKED gc_status gc_line_ask(struct gc_line *line, int in, int out, const char *prompt);
 
 #endif

@@ -77,7 +77,7 @@ static gc_status encoder_finish(struct gc_sink *sink)
 
 static void encoder_destroy(struct gc_sink *sink)
 {
-    (void)deflateEnd(&((struct encoder *)sink)->stream); /* only says if it was unfinished */
+    (void)deflateEnd(&((struct encoder *)sink)->stream); /* fails only for an unfinished stream */
     gc_secret_free(sink);
 }
 
@@ -123,7 +123,7 @@ static gc_status refill(struct decoder *decoder)
     return GC_OK;
 }
 
-/* Judges the way in which inflate() stopped. */
+/* Turns inflate()'s last result into a status. Empty input is not an error. */
 static gc_status check_end(const struct decoder *decoder)
 {
     const z_stream *stream = &decoder->stream;

@@ -52,7 +52,7 @@ static void encode_slice(void *context)
     }
 }
 
-/* Whole lines, or the last one. */
+/* `size` is a whole number of lines, except at the end of the stream. */
 static gc_status write_lines(struct encoder *encoder, const uint8_t *bytes, size_t size)
 {
     struct gc_sink *below = encoder->sink.below;

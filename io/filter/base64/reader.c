@@ -78,7 +78,7 @@ gc_status gc_base64_check_encoding(const struct gc_base64_reader *reader, size_t
     return GC_OK;
 }
 
-/* EVP_DecodeBlock() is given whole groups of digits only, so none of its leniency comes in. */
+/* EVP_DecodeBlock() is given whole groups of digits only, since it lets other characters pass. */
 static gc_status decode_more(struct gc_base64_reader *reader)
 {
     gc_status status = reader->scan(reader);

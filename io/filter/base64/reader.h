@@ -21,7 +21,7 @@ struct gc_base64_reader {
     bool exhausted;  /* nothing follows the text */
     bool ended;      /* the scanner sets it after the last digit */
 
-    /* reader.c's own */
+    /* Private to reader.c. */
     gc_status (*scan)(struct gc_base64_reader *reader);
     size_t digit_count, given, decoded;
     struct gc_outcome outcome;
@@ -51,7 +51,7 @@ static inline void gc_base64_skip(struct gc_base64_reader *reader, size_t length
 /* Moves past some digits, and keeps them for decoding. */
 void gc_base64_take(struct gc_base64_reader *reader, size_t count);
 
-/* Whether the digits taken so far are the encoding of something: no bit is left over and set. */
+/* Whether the digits taken so far could be a complete encoding: their spare bits are zero. */
 bool gc_base64_is_whole(const struct gc_base64_reader *reader);
 
 /* How many digits the text starts with. '=' is not one. */

@@ -87,7 +87,7 @@ gc_status gc_age_multiply(uint8_t product[GC_AGE_KEY_SIZE], const uint8_t scalar
         EVP_PKEY_derive_set_peer(context, theirs) != 1) {
         status = gc_fail_libcrypto("X25519 failed");
     } else if (EVP_PKEY_derive(context, product, &size) != 1) {
-        ERR_clear_error(); /* all that it has left to refuse is a product of zero */
+        ERR_clear_error(); /* at this step libcrypto fails only for an all-zero result */
         status = gc_fail(GC_ERR_FORMAT, "its point has low order");
     }
     EVP_PKEY_CTX_free(context);
@@ -109,7 +109,7 @@ gc_status gc_age_multiply_base(uint8_t product[GC_AGE_KEY_SIZE],
 
 gc_status gc_age_check_point(const uint8_t point[GC_AGE_KEY_SIZE])
 {
-    /* Any will do: clamping makes it a multiple of 8. */
+    /* Clamping makes any scalar a multiple of 8, which sends a point of low order to zero. */
     static const uint8_t scalar[GC_AGE_KEY_SIZE];
     uint8_t product[GC_AGE_KEY_SIZE];
     return gc_age_multiply(product, scalar, point);

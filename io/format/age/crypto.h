@@ -1,4 +1,4 @@
-/* libcrypto's primitives, in the shapes that age uses. All calls are thread-safe. */
+/* libcrypto's primitives, with the parameters that age uses. All calls are thread-safe. */
 #ifndef GC_AGE_CRYPTO_H
 #define GC_AGE_CRYPTO_H
 

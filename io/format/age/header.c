@@ -10,7 +10,7 @@
 
 enum { FIRST_LOOK = 1024 }; /* enough for most headers */
 
-/* Cuts up the header's own copy of its text, in which every line ends in LF. */
+/* Splits header->words in place. Every line of it ends in LF. */
 struct parser {
     char *rest;
     size_t line_number;
@@ -44,7 +44,7 @@ static gc_status parse_words(struct gc_age_stanza *stanza, char *words)
     return GC_OK;
 }
 
-/* It cannot run out of lines, since the last, with the MAC, is not base64. */
+/* next_line() cannot return NULL here: the loop stops at the MAC line, which starts with '-'. */
 static gc_status parse_body(struct gc_age_stanza *stanza, struct parser *parser)
 {
     size_t size;
@@ -143,7 +143,7 @@ static gc_status check_version(struct gc_source *source)
     return gc_fail(GC_ERR_FORMAT, "%s: not an age file", source->name);
 }
 
-/* Shows everything up to the end of the MAC's line, which alone may start with three dashes. */
+/* Peeks to the end of the MAC line, the only line that may start with three dashes. */
 static gc_status peek_header(struct gc_source *source, const uint8_t **bytes, size_t *size)
 {
     for (size_t wanted = FIRST_LOOK, got; wanted <= GC_AGE_MAX_HEADER_SIZE; wanted *= 2) {

@@ -19,7 +19,7 @@ enum {
 
 struct gc_age_stanza {
     const char *type;
-    const char *arguments[2]; /* the first of them: no type that we use has more */
+    const char *arguments[2]; /* the first two; no supported type has more */
     size_t argument_count;
     const uint8_t *body;
     size_t body_size;
@@ -59,7 +59,7 @@ void gc_age_stanza_print(FILE *text, const struct gc_age_stanza *stanza);
 /* Whether `text` is the unpadded base64 of exactly `size` bytes. */
 GC_CHECKED bool gc_age_decode(uint8_t *bytes, size_t size, const char *text);
 
-/* What chunks of this total size hold. False if no plaintext seals to that size. */
+/* The plaintext size for a payload of `chunks_size` bytes. False if no payload has that size. */
 GC_CHECKED bool gc_age_plaintext_size(uint64_t *size, uint64_t chunks_size);
 
 #endif

@@ -29,10 +29,10 @@ enum gc_age_role { GC_AGE_RECIPIENT, GC_AGE_IDENTITY };
 struct gc_age_key {
     const struct gc_age_scheme *scheme;
     struct gc_age_key *next;
-    char *recipient; /* as people write it; NULL for a passphrase */
+    char *recipient; /* in text form; NULL for a passphrase */
 
     uint8_t point[GC_AGE_KEY_SIZE], scalar[GC_AGE_KEY_SIZE];
-    char tag[sizeof "AAAAAA=="]; /* by which a stanza names an SSH key */
+    char tag[sizeof "AAAAAA=="]; /* a short hash of an SSH key, which its stanzas carry */
     bool tweaked;
     uint8_t tweak[GC_AGE_KEY_SIZE];
     EVP_PKEY *rsa;
@@ -48,7 +48,7 @@ struct gc_age_scheme {
     gc_status (*check)(const struct gc_age_stanza *stanza); /* its arguments; may be NULL */
     gc_status (*wrap)(FILE *text, const uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
                       const struct gc_age_key *recipient);
-    /* Gets checked stanzas. GC_ERR_NO_KEY, which needs no text: this one is for another key. */
+    /* The stanza has passed check(). GC_ERR_NO_KEY, with no text, if it is for another key. */
     gc_status (*unwrap)(uint8_t file_key[GC_AGE_FILE_KEY_SIZE], const struct gc_age_stanza *stanza,
                         const struct gc_age_key *identity);
 };
@@ -61,6 +61,10 @@ const struct gc_age_scheme *gc_age_scheme_find(const char *type);
 /* Refuses a stanza of this scheme that is malformed or too costly, whatever the key. */
 GC_CHECKED gc_status gc_age_scheme_check(const struct gc_age_scheme *scheme,
                                          const struct gc_age_stanza *stanza);
+
+/* Allocates a zeroed key, for a scheme to fill. */
+GC_CHECKED gc_status gc_age_key_create(struct gc_age_key **key, const struct gc_age_scheme *scheme,
+                                       size_t passphrase_size);
 
 /* Each of these makes *key, which the caller frees whatever the result. */
 GC_CHECKED gc_status gc_age_key_from_bech32(struct gc_age_key **key, const char *text,

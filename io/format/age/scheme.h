@@ -7,10 +7,7 @@
 
 #define GC_AGE_LABEL(type) GC_AGE_VERSION "/" type
 
-GC_CHECKED gc_status gc_age_key_create(struct gc_age_key **key, const struct gc_age_scheme *scheme,
-                                       size_t passphrase_size);
-
-/* X25519's stanza. ssh-ed25519's is the same, but for a tag before the share and a tweak. */
+/* The X25519 stanza. ssh-ed25519 reuses it, with a key tag as first argument and a tweak. */
 GC_CHECKED gc_status gc_age_x25519_check(const struct gc_age_stanza *stanza);
 GC_CHECKED gc_status gc_age_x25519_wrap(FILE *text, const uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
                                         const struct gc_age_key *recipient);

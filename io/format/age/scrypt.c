@@ -12,14 +12,14 @@
 
 #define LABEL GC_AGE_LABEL("scrypt")
 
-enum { SALT_SIZE = 16, LABEL_SIZE = sizeof LABEL - 1, BLOCK_FACTOR = 8, LANES = 1 };
+enum { SALT_SIZE = 16, LABEL_SIZE = sizeof LABEL - 1, BLOCK_FACTOR = 8, PARALLELISM = 1 };
 
 struct parameters {
     uint8_t salt[SALT_SIZE];
     unsigned long cost;
 };
 
-/* Memory is the whole process's, and so is its budget. */
+/* Limits the memory that all threads' scrypt calls use together. */
 static pthread_mutex_t budget_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t budget_freed = PTHREAD_COND_INITIALIZER;
 static uint64_t kib_in_use;
@@ -41,8 +41,8 @@ static void return_memory(uint64_t kib)
     pthread_mutex_unlock(&budget_lock);
 }
 
-static gc_status stretch(uint8_t wrapping_key[GC_AGE_KEY_SIZE], const struct gc_age_key *key,
-                         const struct parameters *parameters)
+static gc_status derive_key(uint8_t wrapping_key[GC_AGE_KEY_SIZE], const struct gc_age_key *key,
+                            const struct parameters *parameters)
 {
     uint64_t blocks = (uint64_t)1 << parameters->cost; /* of 1 KiB */
     uint8_t salt[LABEL_SIZE + SALT_SIZE] = LABEL;
@@ -50,7 +50,7 @@ static gc_status stretch(uint8_t wrapping_key[GC_AGE_KEY_SIZE], const struct gc_
     memcpy(salt + LABEL_SIZE, parameters->salt, SALT_SIZE);
     borrow_memory(blocks);
     bool ok = EVP_PBE_scrypt(key->passphrase, key->passphrase_size, salt, sizeof salt, blocks,
-                             BLOCK_FACTOR, LANES, UINT64_MAX, wrapping_key, GC_AGE_KEY_SIZE);
+                             BLOCK_FACTOR, PARALLELISM, UINT64_MAX, wrapping_key, GC_AGE_KEY_SIZE);
     return_memory(blocks);
     return ok ? GC_OK
               : gc_fail_libcrypto("scrypt, which needs %" PRIu64 " MiB, failed", blocks >> 10);
@@ -65,7 +65,7 @@ static gc_status wrap(FILE *text, const uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
 
     gc_status status = gc_age_random(parameters.salt, SALT_SIZE);
     if (status == GC_OK)
-        status = stretch(wrapping_key, recipient, &parameters);
+        status = derive_key(wrapping_key, recipient, &parameters);
     if (status == GC_OK)
         status = gc_age_wrap(body, file_key, wrapping_key);
     gc_wipe(wrapping_key, sizeof wrapping_key);
@@ -87,7 +87,7 @@ static gc_status parse(struct parameters *parameters, const struct gc_age_stanza
     const char *cost = stanza->arguments[1];
     if (*cost == '0' || cost[strspn(cost, "0123456789")] != '\0')
         return gc_fail(GC_ERR_FORMAT, "its cost is not a plain positive number");
-    parameters->cost = strtoul(cost, NULL, 10); /* which saturates */
+    parameters->cost = strtoul(cost, NULL, 10); /* ULONG_MAX on overflow */
     if (parameters->cost > GC_AGE_MAX_SCRYPT_COST)
         return gc_fail(GC_ERR_FORMAT, "its cost of %.20s is above the limit of %d", cost,
                        GC_AGE_MAX_SCRYPT_COST);
@@ -108,7 +108,7 @@ static gc_status unwrap(uint8_t file_key[GC_AGE_FILE_KEY_SIZE], const struct gc_
 
     gc_status status = parse(&parameters, stanza);
     if (status == GC_OK)
-        status = stretch(wrapping_key, identity, &parameters);
+        status = derive_key(wrapping_key, identity, &parameters);
     if (status == GC_OK)
         status = gc_age_unwrap(file_key, stanza->body, wrapping_key);
     gc_wipe(wrapping_key, sizeof wrapping_key);

@@ -1,4 +1,4 @@
-/* An Ed25519 key, carried over to X25519 and tweaked so that the agreement is bound to it. */
+/* An Ed25519 key, converted to X25519. A tweak binds the shared secret to the SSH public key. */
 #include "io/format/age/scheme.h"
 
 #include <openssl/bn.h>
@@ -29,8 +29,8 @@ const struct gc_age_scheme gc_age_ssh_ed25519 = {
 };
 
 /*
- * RFC 7748, section 4.1: u = (1 + y) / (1 - y). Dividing by way of Fermat sends y = 1 to 0, which
- * has low order and is refused as such.
+ * RFC 7748, section 4.1: u = (1 + y) / (1 - y). The inverse is a power (Fermat), so y = 1 gives
+ * u = 0, which the check for low order then refuses.
  */
 static bool map_to_montgomery(BIGNUM *u, const BIGNUM *y, const BIGNUM *p, BN_CTX *scratch)
 {
@@ -42,7 +42,7 @@ static bool map_to_montgomery(BIGNUM *u, const BIGNUM *y, const BIGNUM *p, BN_CT
            BN_mod_mul(u, u, inverse, p, scratch);
 }
 
-/* Whether u^3 + A u^2 + u is a square, as it is for all that were points of the Edwards curve. */
+/* Whether u^3 + A u^2 + u is a square, which holds if y came from a point on the curve. */
 static bool test_on_curve(bool *on_curve, const BIGNUM *u, const BIGNUM *p, BN_CTX *scratch)
 {
     BIGNUM *sum = BN_CTX_get(scratch);

@@ -1,4 +1,4 @@
-/* age's own keys. A stanza holds a fresh share, and the file key wrapped by the agreement. */
+/* Native age keys. A stanza holds an ephemeral public key (the share) and the wrapped file key. */
 #include "io/format/age/scheme.h"
 
 #include <string.h>
@@ -6,7 +6,7 @@
 #include "io/filter/base64/base64.h"
 #include "pinned/secret.h"
 
-/* One side's scalar and the other's point make the key that wraps. */
+/* Derives the wrapping key by Diffie-Hellman and HKDF. Sealing and opening both come here. */
 static gc_status agree(uint8_t wrapping_key[GC_AGE_KEY_SIZE], const uint8_t *scalar,
                        const uint8_t *point, const uint8_t *share, const struct gc_age_key *key)
 {
