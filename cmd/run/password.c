@@ -12,10 +12,14 @@
 #include "cmd/ui/message.h"
 #include "io/file/descriptor.h"
 #include "io/file/text.h"
+#include "kernels/base/numbers.h"
 #include "pinned/secret.h"
 
 /* OpenSSL's limits. It truncates at the first two, so we must too, or old files would not open. */
 enum { MAX_PASS_LINE = 1023, MAX_KFILE_LINE = 127, MAX_TYPED = 512 };
+
+#define KEY_FILE_PROBLEM \
+    "is a key file: only its first line is used as the password, and that line is no secret"
 
 /* Where a password is: in `text`, or in a line of the file at `path`, or else of `fd`. */
 struct origin {
@@ -23,6 +27,7 @@ struct origin {
     int fd;
     const char *name;
     bool is_kfile, as_typed;
+    bool seals; /* the password is for a new age file */
 };
 
 /* Of -k and -kfile, the later one counts. */
@@ -162,17 +167,87 @@ static gc_status make_as_typed(struct gc_line *line, const char *name)
     return GC_OK;
 }
 
+/* Whether the bytes are not UTF-8 text. Tabs and line ends in them are overwritten. */
+static bool is_binary(char *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        if (bytes[i] == '\t' || bytes[i] == '\r' || bytes[i] == '\n')
+            bytes[i] = ' ';
+    bytes[size] = '\0';
+    return strlen(bytes) < size || !gc_is_printable(bytes);
+}
+
+/*
+ * Whether the line that was just read is only the start of a binary key. What follows it is
+ * examined only in a regular file of its own: on a descriptor it may be the data.
+ */
+static bool is_cut_binary(const struct gc_line *line, int fd, const char *path)
+{
+    enum { LOOKAHEAD = 256, LONGEST_CHARACTER = 4 };
+    char bytes[MAX_PASS_LINE + LOOKAHEAD + LONGEST_CHARACTER];
+    ssize_t count = path && !gc_is_stdin(path) ? pread(fd, bytes, sizeof bytes, 0) : -1;
+    size_t size = line->length;
+
+    if (count < 0) {
+        memcpy(bytes, line->text, size);
+    } else if ((size_t)count > size + 1) {
+        size = gc_min((size_t)count, size + LOOKAHEAD);
+        while (size < (size_t)count && size < sizeof bytes - 1 && (bytes[size] & 0xc0) == 0x80)
+            size++; /* to the end of a UTF-8 character */
+    } else {
+        size = 0;
+    }
+    bool cut = line->complete && strlen(line->text) == line->length && is_binary(bytes, size);
+    gc_wipe(bytes, sizeof bytes);
+    return cut;
+}
+
 static gc_status read_line(struct gc_line *line, const struct origin *origin)
 {
-    if (!origin->path)
-        return gc_line_read(line, origin->fd, origin->name);
-
-    int fd = gc_open_to_read(origin->path);
+    int fd = origin->path ? gc_open_to_read(origin->path) : origin->fd;
     if (fd < 0)
         return gc_fail_errno("cannot open %s", origin->name);
+
     gc_status status = gc_line_read(line, fd, origin->name);
-    close(fd);
+    if (status == GC_OK && is_cut_binary(line, fd, origin->path))
+        gc_warn("%s is not UTF-8 text, and only its first line (%zu bytes) is the password; make "
+                "a password file with `gpucrypt rand -hex 32`",
+                origin->name, line->length);
+    if (origin->path)
+        close(fd);
     return status;
+}
+
+/* The first line of a key file is a fixed marker, a date or a public key: never a secret. */
+static bool starts_key_file(const char *line)
+{
+    static const char *const starts[] = {
+        "-----BEGIN ",    "---- BEGIN SSH2", "PuTTY-User-Key-File", "Bag Attributes",
+        "# created: ",    "# public key: ",  "age-encryption.org/", "ssh-ed25519 AAAA",
+        "ssh-rsa AAAA",   "ssh-dss AAAA",    "ecdsa-sha2-nistp",    "sk-ssh-ed25519@",
+        "sk-ecdsa-sha2-",
+    };
+    enum { AGE_RECIPIENT_LENGTH = 62 };
+
+    line += gc_mark_size(line, strlen(line));
+    line += strspn(line, " \t");
+    for (size_t i = 0; i < GC_COUNT(starts); i++)
+        if (gc_starts_with(line, starts[i]))
+            return true;
+    return gc_starts_with(line, "age1") && strcspn(line, " \t\r") == AGE_RECIPIENT_LENGTH;
+}
+
+/* Only seal refuses: enc must write OpenSSL's bytes, and existing files must still open. */
+static gc_status check_not_key_file(const struct gc_line *line, const struct origin *origin)
+{
+    if (!starts_key_file(line->text))
+        return GC_OK;
+    if (origin->seals) {
+        gc_hint("to seal to a key, give its public half to -R; `gpucrypt keygen -y` prints that");
+        return gc_fail(GC_ERR_ARGUMENT, "%s " KEY_FILE_PROBLEM, origin->name);
+    }
+    gc_warn("%s " KEY_FILE_PROBLEM "; to encrypt to a key, use `gpucrypt seal -R`", origin->name);
+    return GC_OK;
 }
 
 static gc_status read_stored(char **password, const struct origin *origin, bool from_descriptor)
@@ -183,6 +258,8 @@ static gc_status read_stored(char **password, const struct origin *origin, bool 
     if (!line.text)
         return gc_fail_memory();
     gc_status status = read_line(&line, origin);
+    if (status == GC_OK)
+        status = check_not_key_file(&line, origin);
     if (status == GC_OK && origin->as_typed)
         status = make_as_typed(&line, origin->name);
     if (status != GC_OK)
@@ -212,19 +289,20 @@ static gc_status copy(char **password, const char *text)
 }
 
 static gc_status read_given(char **password, const struct gc_password_options *options,
-                            bool as_typed)
+                            const struct gc_prompt *prompt)
 {
     struct origin origin;
     gc_status status = locate(&origin, options);
 
-    origin.as_typed = as_typed;
+    origin.as_typed = prompt->as_typed;
+    origin.seals = prompt->as_typed && prompt->confirm;
     if (status == GC_OK && origin.text)
         status = copy(password, origin.text);
     else if (status == GC_OK)
         status = read_stored(password, &origin, !origin.is_kfile && after("fd:", options->source));
     if (status != GC_OK)
         return gc_fail(status, "Error getting password: %s", gc_failure());
-    if (**password == '\0' && !as_typed) /* seal rejects an empty passphrase later */
+    if (**password == '\0' && !prompt->as_typed) /* seal rejects an empty passphrase later */
         gc_warn("the password is empty");
     return GC_OK;
 }
@@ -286,9 +364,8 @@ gc_status gc_password_read(char **password, const struct gc_password_options *op
 {
     *password = NULL;
 
-    gc_status status = gc_password_is_given(options)
-                           ? read_given(password, options, prompt->as_typed)
-                           : ask(password, prompt);
+    gc_status status = gc_password_is_given(options) ? read_given(password, options, prompt)
+                                                     : ask(password, prompt);
     if (status != GC_OK) {
         gc_secret_free(*password);
         *password = NULL;

@@ -8,9 +8,6 @@
 #include "io/filter/base64/reader.h"
 #include "kernels/base/numbers.h"
 
-#define BEGIN_LINE "-----BEGIN AGE ENCRYPTED FILE-----"
-#define END_LINE "-----END AGE ENCRYPTED FILE-----"
-
 enum { SPACE_LIMIT = 1024, LINE_SIZE = GC_BASE64_COLUMNS + 2 };
 
 /* Goes under a base64 encoder, and puts the two lines around its text. */
@@ -21,7 +18,7 @@ struct frame {
 
 static gc_status frame_write(struct gc_sink *sink, const uint8_t *text, size_t length)
 {
-    static const uint8_t begin[] = BEGIN_LINE "\n";
+    static const uint8_t begin[] = GC_ARMOR_BEGIN "\n";
     struct frame *frame = (struct frame *)sink;
 
     gc_status status =
@@ -32,7 +29,7 @@ static gc_status frame_write(struct gc_sink *sink, const uint8_t *text, size_t l
 
 static gc_status frame_finish(struct gc_sink *sink)
 {
-    static const uint8_t end[] = END_LINE "\n";
+    static const uint8_t end[] = GC_ARMOR_END "\n";
     return frame_write(sink, end, sizeof end - 1);
 }
 
@@ -131,8 +128,8 @@ static gc_status scan_begin(struct gc_base64_reader *reader)
 
     if (mark > 0)
         return fail_at(reader, 0, "a byte-order mark; save the file as UTF-8 without one");
-    if (!accept(reader, BEGIN_LINE))
-        return fail_at(reader, 0, "expected the line " BEGIN_LINE);
+    if (!accept(reader, GC_ARMOR_BEGIN))
+        return fail_at(reader, 0, "expected the line " GC_ARMOR_BEGIN);
     if (line_end(reader, 0) == 0)
         return fail_at(reader, 0, "a line must end in LF or CRLF, with no blanks before that");
     gc_base64_skip(reader, line_end(reader, 0));
@@ -141,8 +138,8 @@ static gc_status scan_begin(struct gc_base64_reader *reader)
 
 static gc_status scan_end(struct gc_base64_reader *reader)
 {
-    if (!accept(reader, END_LINE))
-        return fail_at(reader, 0, "expected the line " END_LINE);
+    if (!accept(reader, GC_ARMOR_END))
+        return fail_at(reader, 0, "expected the line " GC_ARMOR_END);
     gc_base64_skip(reader, line_end(reader, 0));
 
     gc_status status = skip_space(reader);

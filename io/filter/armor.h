@@ -7,6 +7,9 @@
 #include "io/file/stream.h"
 #include "kernels/base/workers.h"
 
+#define GC_ARMOR_BEGIN "-----BEGIN AGE ENCRYPTED FILE-----"
+#define GC_ARMOR_END "-----END AGE ENCRYPTED FILE-----"
+
 /* `workers` is as in gc_base64_push_encoder(). */
 GC_CHECKED gc_status gc_armor_push_encoder(struct gc_sink **top, struct gc_workers *workers);
 

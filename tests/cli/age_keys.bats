@@ -233,3 +233,51 @@ untidy() {
     { printf 'Bag Attributes\n    localKeyID: 01\n' && cat key; } >exported
     [ "$(gpucrypt open -i exported -in message 2>&1)" = hello ]
 }
+
+@test "an identity that the passphrase does not unlock does not stop the others" {
+    for key in a b; do
+        openssl genpkey -algorithm ed25519 -aes128 -pass pass:$key -out $key
+        gpucrypt keygen -y -pass pass:$key $key >$key.pub
+    done
+    opens b -i a -pass pass:b
+    [ "$(gpucrypt open -i a -i b -pass pass:b -in message)" = hello ]
+    cat a b >both
+    [ "$(gpucrypt open -i both -pass pass:b -in message)" = hello ]
+    run on-terminal expect=passphrase: line= expect=passphrase: line=b -- \
+        gpucrypt open -i both -in message
+    [[ $output == *hello*'[exit 0'* ]]
+    fails_with 'a: wrong passphrase' gpucrypt open -i a -i b -pass pass:c -in message
+    fails_with 'both: wrong passphrase' gpucrypt keygen -y -pass pass:b both
+}
+
+@test "an armored identity may share a file with plain ones, in either order" {
+    sealed 100
+    new_key x25519 other
+    gpucrypt seal -a -pass pass:pw -in x25519 -out locked
+    gpucrypt open -i <(cat other locked) -pass pass:pw -in sealed | cmp - plain
+    gpucrypt open -i <(cat locked x25519) -in sealed | cmp - plain
+}
+
+@test "a private key that lost its line breaks works" {
+    new_key ed25519 ssh
+    openssl genpkey -algorithm ed25519 -out pem
+    gpucrypt keygen -y pem >pem.pub
+    for key in ssh pem; do
+        cp $key.pub flat.pub
+        for break in ' ' '' '\\n' '\\r\\n'; do
+            sed -z "s/\n/$break/g" $key >flat
+            opens flat
+        done
+    done
+}
+
+@test "recipients in a list are not taken for a plugin's" {
+    sealed 1
+    new_key ed25519
+    age=$(<x25519.pub) ssh=$(cut -d ' ' -f 1,2 ed25519.pub)
+    for list in "$age,$age" "$age, $age" "$age;$age" "$age$age" "$age,$ssh" "$ssh,$age" \
+        "$ssh,$ssh"; do
+        fails_with 'its own -r' gpucrypt seal -r "$list" -in plain -out out
+    done
+    gpucrypt seal -r "$ssh me, at home" -r "$age # me, at work" -in plain -out out
+}

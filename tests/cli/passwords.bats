@@ -192,3 +192,37 @@ encrypts() {
     run on-terminal -- sh -c 'timeout -k 10 1 gpucrypt enc -aes128 -in /dev/null -out g; echo "$?"'
     [[ $output == 124*'echo on]' ]]
 }
+
+@test "a key file as a password is refused by seal, and warned of by enc and open" {
+    echo hello >plain
+    ssh-keygen -q -t ed25519 -N '' -f ssh
+    openssl genpkey -algorithm ed25519 -out pem
+    gpucrypt keygen -out age >age.pub
+    printf '\xef\xbb\xbf%s\r\n' "$(head -n 1 pem)" >windows
+    for key in ssh ssh.pub pem age age.pub windows; do
+        fails_with 'to -R' gpucrypt seal -pass file:$key -in plain -out sealed
+        fails_with 'is a key file' gpucrypt seal -kfile $key -in plain -out sealed
+        fails_with 'is a key file' gpucrypt seal -pass stdin -in plain -out sealed <$key
+        agrees -pass file:$key
+        grep 'only its first line' log
+    done
+    gpucrypt seal -pass "pass:$(head -n 1 ssh)" -in plain -out sealed
+    gpucrypt open -pass file:ssh -in sealed 2>log | cmp - plain
+    grep 'is a key file' log
+}
+
+@test "a binary password file that is cut at a line feed gets a warning" {
+    printf 'ab\n\xfe\x13\x88' >pw
+    agrees -pass file:pw
+    grep 'first line (2 bytes)' log
+    agrees -kfile pw
+    grep 'first line (2 bytes)' log
+    gpucrypt seal -pass file:pw -in pw -out sealed 2>log
+    grep 'first line (2 bytes)' log
+    printf '\x91\x07\nrest' | keys gpucrypt -pass stdin 2>&1 | grep 'first line (2 bytes)'
+    for whole in '\x91\x07\xfe' '\x91\x07\n' "pw\\n$(printf 'é%.0s' {1..300})"; do
+        printf %b "$whole" >pw
+        agrees -pass file:pw
+        [ ! -s log ]
+    done
+}

@@ -8,6 +8,7 @@
 #include "io/keys/ssh.h"
 #include "kernels/base/numbers.h"
 #include "kernels/base/workers.h"
+#include "pinned/secret.h"
 #include "tests/support/age_forge.h"
 #include "tests/support/check.h"
 #include "tests/support/memory_stream.h"
@@ -277,9 +278,9 @@ static void a_plugin_is_skipped_among_identities_but_not_recipients(void)
 }
 
 /* FORGE_IDENTITY, under FORGE_PASSPHRASE. */
-static struct gc_age_keyring *locked_keyring(void)
+static struct gc_age_keyring *add_locked(struct gc_age_keyring *ring)
 {
-    struct gc_age_keyring *ring = new_keyring(GC_AGE_IDENTITY);
+    char name[] = "memory";
     struct forged_stanza stanza = forge_scrypt(10);
     struct forgery file = {0};
     struct memory_source memory;
@@ -288,10 +289,17 @@ static struct gc_age_keyring *locked_keyring(void)
     forge_header_end(&file);
     forge_chunk(&file, 0, true, FORGE_IDENTITY, strlen(FORGE_IDENTITY));
     struct gc_source *source = memory_source_open(&memory, file.bytes, file.size, 100);
+    source->name = name;
     CHECK_OK(gc_age_keyring_read(ring, &source));
+    gc_wipe(name, sizeof name);
     gc_source_destroy(source);
     free(file.bytes);
     return ring;
+}
+
+static struct gc_age_keyring *locked_keyring(void)
+{
+    return add_locked(new_keyring(GC_AGE_IDENTITY));
 }
 
 struct exchange {
@@ -355,6 +363,26 @@ static void a_passphrase_is_not_asked_for_if_another_key_fits(void)
     CHECK(open_many(ring) == 64 && questions == 0);
 }
 
+static gc_status count_keys(void *count, const struct gc_age_key *keys, bool *done)
+{
+    *done = false;
+    for (; keys; keys = keys->next)
+        ++*(unsigned *)count;
+    return GC_OK;
+}
+
+static void a_keyring_needs_no_callbacks(void)
+{
+    struct gc_age_keyring *ring;
+    unsigned count = 0;
+
+    CHECK_OK(gc_age_keyring_create(&ring, GC_AGE_IDENTITY, (struct gc_age_user){0}));
+    CHECK_OK(gc_age_keyring_add(ring, "AGE-PLUGIN-A-1QQQQ\n" FORGE_IDENTITY, "keys"));
+    CHECK(gc_age_keyring_walk(add_locked(ring), count_keys, &count) == GC_ERR_NO_KEY);
+    CHECK(count == 1 && strcmp(gc_failure(), "memory needs a passphrase") == 0);
+    gc_age_keyring_destroy(ring);
+}
+
 int main(void)
 {
     RUN(each_kind_of_key_has_one_case);
@@ -370,5 +398,6 @@ int main(void)
     RUN(a_plugin_is_skipped_among_identities_but_not_recipients);
     RUN(a_passphrase_is_asked_for_once_right_or_wrong);
     RUN(a_passphrase_is_not_asked_for_if_another_key_fits);
+    RUN(a_keyring_needs_no_callbacks);
     return check_end();
 }

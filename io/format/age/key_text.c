@@ -4,12 +4,15 @@
 #include <string.h>
 
 #include "io/file/text.h"
+#include "io/filter/base64/base64.h"
 #include "io/keys/ssh.h"
+#include "pinned/secret.h"
 
 #define BLANKS " \t"
+#define DASHES "-----"
 #define USE_AGE ", which gpucrypt cannot use: use age itself, or a key from gpucrypt keygen"
 
-/* Keys that we know by their start, and do not take. A NULL start ends a table. */
+/* Unsupported kinds of key, by their prefix. A NULL start ends a table. */
 struct refusal {
     const char *start;
     gc_status status;
@@ -93,11 +96,42 @@ char *gc_age_text_next(struct gc_age_text *text)
     text->line_number = text->lines_read;
 
     if (entry && gc_starts_with(entry, GC_PEM_BEGIN))
-        for (const char *line = entry; text->rest && !gc_starts_with(line, GC_PEM_END);) {
+        for (const char *line = entry; text->rest && !strstr(line, GC_PEM_END);) {
             text->rest[-1] = '\n';
             line = next_line(text);
         }
     return entry;
+}
+
+gc_status gc_age_text_rewrap(char **block, const char *entry)
+{
+    const char *end = strstr(entry, GC_PEM_END);
+
+    *block = NULL;
+    if (!gc_starts_with(entry, GC_PEM_BEGIN) || !end || strchr(entry, '\n') || strchr(entry, ':'))
+        return GC_OK;
+    const char *body = strstr(entry + strlen(GC_PEM_BEGIN), DASHES);
+    const char *last = strstr(end + strlen(GC_PEM_END), DASHES);
+    if (!body || !last || body + strlen(DASHES) > end || strstr(last, GC_PEM_BEGIN))
+        return GC_OK;
+    body += strlen(DASHES);
+
+    char *out = *block = gc_secret_alloc(2 * strlen(entry));
+    if (!out)
+        return gc_fail_memory();
+    out = mempcpy(out, entry, (size_t)(body - entry));
+    for (size_t digits = 0; body < end; body++) {
+        if (gc_starts_with(body, "\\n") || gc_starts_with(body, "\\r")) {
+            body++;
+        } else if (!strchr(BLANKS, *body)) {
+            if (digits++ % GC_BASE64_COLUMNS == 0)
+                *out++ = '\n';
+            *out++ = *body;
+        }
+    }
+    *out++ = '\n';
+    memcpy(out, end, (size_t)(last - end) + strlen(DASHES));
+    return GC_OK;
 }
 
 bool gc_age_is_native_recipient(const char *entry)
@@ -120,11 +154,25 @@ static gc_status cut_comment(char *entry)
     return GC_OK;
 }
 
-/* A plugin's name ends in a second '1'. So may a typing slip, but that keeps the usual length. */
+enum { RECIPIENT_LENGTH = GC_BECH32_TEXT_SIZE(GC_AGE_RECIPIENT_PREFIX, GC_AGE_KEY_SIZE) - 1 };
+
+/* A plugin's recipient is age1NAME1DATA. A mistyped '1' looks alike, but keeps the usual length. */
 static bool is_plugin_recipient(const char *entry)
 {
-    size_t usual_length = GC_BECH32_TEXT_SIZE(GC_AGE_RECIPIENT_PREFIX, GC_AGE_KEY_SIZE) - 1;
-    return strchr(entry, '1') != strrchr(entry, '1') && strlen(entry) != usual_length;
+    return strchr(entry, '1') != strrchr(entry, '1') && strlen(entry) != RECIPIENT_LENGTH;
+}
+
+/* Whether a key is directly followed by a list separator, or by a second recipient. */
+static bool is_list(const char *entry)
+{
+    const char *blob = strstr(entry, " AAAA");
+    const char *key = gc_age_is_native_recipient(entry) || !blob ? entry : blob + 1;
+    size_t length = strcspn(key, BLANKS);
+
+    if (key == entry && !gc_age_is_native_recipient(entry))
+        return false;
+    return strcspn(key, ",;") < length || (key == entry && length > RECIPIENT_LENGTH &&
+                                           gc_age_is_native_recipient(key + RECIPIENT_LENGTH));
 }
 
 static gc_status parse_native(struct gc_age_key **key, char *entry, enum gc_age_role role)
@@ -143,6 +191,9 @@ gc_status gc_age_parse_recipient(struct gc_age_key **key, char *entry)
     if (gc_age_holds_identity(entry))
         return gc_fail(GC_ERR_FORMAT,
                        "it is a secret key; gpucrypt keygen -y prints its recipient");
+    if (is_list(entry))
+        return gc_fail(GC_ERR_FORMAT, "recipients cannot be joined, by a comma or otherwise: give "
+                                      "each its own -r, or its own line in a file for -R");
     gc_status status = check_refusals(refused_recipients, entry);
     if (status != GC_OK)
         return status;

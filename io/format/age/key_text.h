@@ -26,9 +26,15 @@ struct gc_age_text {
 char *gc_age_text_next(struct gc_age_text *text);
 
 /*
+ * If `entry` is a PEM block whose line breaks were removed, or replaced by blanks or by "\n", makes
+ * a copy with 64 columns, for gc_secret_free(). Otherwise *block is NULL.
+ */
+GC_CHECKED gc_status gc_age_text_rewrap(char **block, const char *entry);
+
+/*
  * Reads one entry, which it may cut short. The caller frees *key whatever the result.
- * GC_ERR_UNSUPPORTED is a sound key that we cannot use. GC_ERR_NO_KEY is a PEM key that needs a
- * passphrase, and another than `passphrase`, which may be NULL.
+ * GC_ERR_UNSUPPORTED is a valid key that we cannot use. GC_ERR_NO_KEY is an encrypted PEM key for
+ * which `passphrase` is wrong or NULL.
  */
 GC_CHECKED gc_status gc_age_parse_recipient(struct gc_age_key **key, char *entry);
 GC_CHECKED gc_status gc_age_parse_identity(struct gc_age_key **key, char *entry,

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "io/file/text.h"
+#include "io/filter/armor.h"
 #include "io/format/age/key_text.h"
 #include "kernels/engine/engine.h"
 #include "pinned/secret.h"
@@ -12,7 +13,7 @@
 /* Identities under a passphrase: an age file that holds a key file, or a PEM block. */
 struct locked {
     struct locked *next;
-    const char *name;
+    char *name;
     struct gc_age_header header; /* zeroed for PEM */
     char *bytes;                 /* the chunks, or the block */
     size_t size;
@@ -26,11 +27,9 @@ struct gc_age_keyring {
     struct gc_age_user user;
     struct gc_age_key *keys, **keys_end;
     struct locked *locked, **locked_end;
-    size_t count; /* of both */
+    size_t count;              /* of keys and locked entries */
+    pthread_mutex_t unlocking; /* one prompt at a time; the outermost keyring's serves all */
 };
-
-/* There is one user to ask, whatever the keyring. */
-static pthread_mutex_t unlocking = PTHREAD_MUTEX_INITIALIZER;
 
 gc_status gc_age_keyring_create(struct gc_age_keyring **ring, enum gc_age_role role,
                                 struct gc_age_user user)
@@ -38,6 +37,7 @@ gc_status gc_age_keyring_create(struct gc_age_keyring **ring, enum gc_age_role r
     struct gc_age_keyring *made = *ring = calloc(1, sizeof *made);
     if (!made)
         return gc_fail_memory();
+    made->unlocking = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     made->role = role;
     made->user = user;
     made->keys_end = &made->keys;
@@ -54,9 +54,11 @@ void gc_age_keyring_destroy(struct gc_age_keyring *ring)
         gc_age_keyring_destroy(locked->inside);
         gc_age_header_release(&locked->header);
         free(locked->bytes);
+        free(locked->name);
         free(locked);
     }
     gc_age_keys_free(ring->keys);
+    pthread_mutex_destroy(&ring->unlocking);
     free(ring);
 }
 
@@ -68,20 +70,76 @@ const struct gc_age_key *gc_age_keyring_keys(const struct gc_age_keyring *ring)
 static struct locked *add_locked(struct gc_age_keyring *ring, const char *name)
 {
     struct locked *locked = *ring->locked_end = calloc(1, sizeof *locked);
-    if (locked) {
-        locked->name = name;
-        ring->locked_end = &locked->next;
-        ring->count++;
-    }
-    return locked;
+    if (!locked)
+        return NULL;
+    ring->locked_end = &locked->next;
+    ring->count++;
+    locked->name = strdup(name);
+    return locked->name ? locked : NULL;
 }
 
-static gc_status add_entry(struct gc_age_keyring *ring, char *entry,
-                           const struct gc_age_key *passphrase)
+/* `bytes` has room for one more than the limit. */
+static gc_status read_rest(char *bytes, size_t *size, struct gc_source *source)
 {
-    if (ring->count >= GC_AGE_MAX_KEYS)
-        return gc_fail(GC_ERR_ARGUMENT, "more keys than the limit of %d", GC_AGE_MAX_KEYS);
+    gc_status status = gc_source_read(source, (uint8_t *)bytes, GC_AGE_MAX_KEY_FILE_SIZE + 1, size);
+    if (status == GC_OK && *size > GC_AGE_MAX_KEY_FILE_SIZE)
+        return gc_fail(GC_ERR_FORMAT, "%s is larger than the limit of %d MiB for a key file",
+                       source->name, GC_AGE_MAX_KEY_FILE_SIZE >> 20);
+    return status;
+}
 
+/* Reads an identity file that is sealed with a passphrase, and leaves it locked. */
+static gc_status add_sealed(struct gc_age_keyring *ring, struct gc_source **top)
+{
+    const char *name = (*top)->name;
+    struct gc_age_header header;
+
+    if (ring->role == GC_AGE_RECIPIENT)
+        return gc_fail(GC_ERR_FORMAT, "%s is a sealed file, not a list of recipients", name);
+    gc_status status = gc_age_header_read(&header, top);
+    if (status == GC_OK && !gc_age_header_has_passphrase(&header))
+        status = gc_fail(GC_ERR_FORMAT, "%s is a file sealed to a key, not an identity file", name);
+    if (status == GC_OK)
+        status = gc_age_check(&header, &gc_age_scrypt);
+    struct locked *locked = status == GC_OK ? add_locked(ring, name) : NULL;
+    if (!locked) {
+        gc_age_header_release(&header);
+        return status == GC_OK ? gc_fail_memory() : status;
+    }
+    locked->header = header;
+    locked->header.name = locked->name;
+    locked->bytes = malloc(GC_AGE_MAX_KEY_FILE_SIZE + 1);
+    return locked->bytes ? read_rest(locked->bytes, &locked->size, *top) : gc_fail_memory();
+}
+
+struct string_source {
+    struct gc_source source;
+    const char *rest;
+};
+
+static gc_status read_string(struct gc_source *source, uint8_t *buffer, size_t size, size_t *got)
+{
+    struct string_source *string = (struct string_source *)source;
+
+    *got = strnlen(string->rest, size);
+    memcpy(buffer, string->rest, *got);
+    string->rest += *got;
+    return GC_OK;
+}
+
+static gc_status add_armored(struct gc_age_keyring *ring, const char *armor, const char *name)
+{
+    struct string_source string = {{.read = read_string, .name = name}, armor};
+    struct gc_source *top = &string.source;
+
+    gc_status status = add_sealed(ring, &top);
+    gc_source_destroy(top);
+    return status;
+}
+
+static gc_status add_key(struct gc_age_keyring *ring, char *entry,
+                         const struct gc_age_key *passphrase)
+{
     struct gc_age_key *key;
     gc_status status = ring->role == GC_AGE_RECIPIENT
                            ? gc_age_parse_recipient(&key, entry)
@@ -102,6 +160,34 @@ static gc_status add_locked_pem(struct gc_age_keyring *ring, const char *entry, 
     if (locked)
         locked->bytes = strdup(entry);
     return locked && locked->bytes ? GC_OK : gc_fail_memory();
+}
+
+/* `place` names the file and the line, for messages. */
+static gc_status add_entry(struct gc_age_keyring *ring, char *entry, const char *name,
+                           const char *place)
+{
+    if (ring->count >= GC_AGE_MAX_KEYS)
+        return gc_fail(GC_ERR_ARGUMENT, "%s: more keys than the limit of %d", place,
+                       GC_AGE_MAX_KEYS);
+
+    char *rewrapped;
+    gc_status status = gc_age_text_rewrap(&rewrapped, entry);
+    if (status != GC_OK)
+        return status;
+    if (rewrapped)
+        entry = rewrapped;
+
+    if (gc_starts_with(entry, GC_ARMOR_BEGIN)) {
+        status = add_armored(ring, entry, name);
+    } else {
+        status = add_key(ring, entry, NULL);
+        if (status == GC_ERR_NO_KEY)
+            status = add_locked_pem(ring, entry, name);
+        if (status != GC_OK)
+            gc_explain("%s: %s", place, gc_failure());
+    }
+    gc_secret_free(rewrapped);
+    return status;
 }
 
 /*
@@ -126,20 +212,16 @@ static gc_status add_text(struct gc_age_keyring *ring, char *bytes, size_t size,
     text.has_prose = ring->role == GC_AGE_IDENTITY && strstr(bytes, GC_PEM_BEGIN);
 
     for (char *entry = gc_age_text_next(&text); entry; entries++) {
-        status = add_entry(ring, entry, NULL);
-        if (status == GC_ERR_NO_KEY)
-            status = add_locked_pem(ring, entry, name);
-        if (status != GC_OK && one_line)
-            gc_explain("%s: %s", name, gc_failure());
-        else if (status != GC_OK)
-            gc_explain("%s, line %zu: %s", name, text.line_number, gc_failure());
+        char place[GC_FAILURE_SIZE];
+        snprintf(place, sizeof place, "%s, line %zu", name, text.line_number);
+        status = add_entry(ring, entry, name, one_line ? name : place);
 
         bool skippable = status == GC_ERR_UNSUPPORTED && may_skip(ring, entry);
         entry = gc_age_text_next(&text);
-        if (skippable && (entry || entries > 0))
-            ring->user.warn(ring->user.context, gc_failure());
-        else if (status != GC_OK)
+        if (status != GC_OK && !(skippable && (entry || entries > 0)))
             return status;
+        if (status != GC_OK && ring->user.warn)
+            ring->user.warn(ring->user.context, gc_failure());
     }
     if (ring->count == count_before)
         return gc_fail(GC_ERR_FORMAT, "%s holds no usable key", name);
@@ -158,58 +240,17 @@ gc_status gc_age_keyring_add(struct gc_age_keyring *ring, const char *text, cons
     return status;
 }
 
-/* `bytes` has room for one more than the limit. */
-static gc_status read_rest(char *bytes, size_t *size, struct gc_source *source)
-{
-    gc_status status = gc_source_read(source, (uint8_t *)bytes, GC_AGE_MAX_KEY_FILE_SIZE + 1, size);
-    if (status == GC_OK && *size > GC_AGE_MAX_KEY_FILE_SIZE)
-        return gc_fail(GC_ERR_FORMAT, "%s is larger than the limit of %d MiB for a key file",
-                       source->name, GC_AGE_MAX_KEY_FILE_SIZE >> 20);
-    return status;
-}
-
-/* Armor is strict, but a key file has often been through an editor. */
-static gc_status skip_byte_order_mark(struct gc_source *source)
-{
-    const uint8_t *bytes;
-    size_t got;
-
-    gc_status status = gc_source_peek(source, strlen(GC_BYTE_ORDER_MARK), &bytes, &got);
-    if (status == GC_OK)
-        gc_source_skip(source, gc_mark_size(bytes, got));
-    return status;
-}
-
-static gc_status read_sealed(struct gc_age_keyring *ring, struct gc_source **top)
-{
-    if (ring->role == GC_AGE_RECIPIENT)
-        return gc_fail(GC_ERR_FORMAT, "%s is a sealed file, not a list of recipients",
-                       (*top)->name);
-    struct locked *locked = add_locked(ring, (*top)->name);
-    if (!locked || !(locked->bytes = malloc(GC_AGE_MAX_KEY_FILE_SIZE + 1)))
-        return gc_fail_memory();
-
-    gc_status status = skip_byte_order_mark(*top);
-    if (status == GC_OK)
-        status = gc_age_header_read(&locked->header, top);
-    if (status == GC_OK && !gc_age_header_has_passphrase(&locked->header))
-        status = gc_fail(GC_ERR_FORMAT, "%s is a file sealed to a key, not an identity file",
-                         locked->name);
-    if (status == GC_OK)
-        status = gc_age_check(&locked->header, &gc_age_scrypt);
-    return status == GC_OK ? read_rest(locked->bytes, &locked->size, *top) : status;
-}
-
 gc_status gc_age_keyring_read(struct gc_age_keyring *ring, struct gc_source **top)
 {
-    bool sealed;
-    gc_status status = gc_age_detect(*top, &sealed);
+    const uint8_t *start;
+    size_t size;
+
+    gc_status status = gc_source_peek(*top, strlen(GC_AGE_INTRO), &start, &size);
     if (status != GC_OK)
         return status;
-    if (sealed)
-        return read_sealed(ring, top);
+    if (size == strlen(GC_AGE_INTRO) && memcmp(start, GC_AGE_INTRO, size) == 0)
+        return add_sealed(ring, top);
 
-    size_t size;
     char *bytes = gc_secret_alloc(GC_AGE_MAX_KEY_FILE_SIZE + 1);
     if (!bytes)
         return gc_fail_memory();
@@ -220,7 +261,7 @@ gc_status gc_age_keyring_read(struct gc_age_keyring *ring, struct gc_source **to
     return status;
 }
 
-/* On the CPU, whatever the run's back end: an identity has no business on a device. */
+/* Always on the CPU, so that an identity never reaches device memory. */
 static gc_status decrypt(struct gc_job *job, const struct locked *locked,
                          const struct gc_age_key *passphrase)
 {
@@ -255,7 +296,7 @@ static gc_status unlock_sealed(struct locked *locked, const struct gc_age_key *p
 
 static gc_status unlock_pem(struct locked *locked, const struct gc_age_key *passphrase)
 {
-    gc_status status = add_entry(locked->inside, locked->bytes, passphrase);
+    gc_status status = add_key(locked->inside, locked->bytes, passphrase);
     return status == GC_OK ? GC_OK : gc_fail(status, "%s: %s", locked->name, gc_failure());
 }
 
@@ -264,6 +305,8 @@ static gc_status unlock(struct locked *locked, struct gc_age_user user)
     struct gc_age_key *passphrase = NULL;
 
     gc_status status = gc_age_keyring_create(&locked->inside, GC_AGE_IDENTITY, user);
+    if (status == GC_OK && !user.ask)
+        status = gc_fail(GC_ERR_NO_KEY, "%s needs a passphrase", locked->name);
     if (status == GC_OK)
         status = user.ask(user.context, locked->name, &passphrase);
     if (status == GC_OK)
@@ -272,32 +315,48 @@ static gc_status unlock(struct locked *locked, struct gc_age_user user)
     return status;
 }
 
-static gc_status unlock_once(struct locked *locked, struct gc_age_user user)
+static gc_status unlock_once(struct locked *locked, struct gc_age_keyring *outermost)
 {
-    pthread_mutex_lock(&unlocking);
+    pthread_mutex_lock(&outermost->unlocking);
     if (!locked->inside)
-        gc_outcome_save(&locked->attempt, unlock(locked, user));
+        gc_outcome_save(&locked->attempt, unlock(locked, outermost->user));
     gc_status status = gc_outcome_restore(&locked->attempt);
-    pthread_mutex_unlock(&unlocking);
+    pthread_mutex_unlock(&outermost->unlocking);
     return status;
 }
 
-static gc_status walk(struct gc_age_keyring *ring, gc_age_visitor *visit, void *context, bool *done)
-{
-    gc_status status = visit(context, ring->keys, done);
+struct walk {
+    struct gc_age_keyring *outermost;
+    gc_age_visitor *visit;
+    void *context;
+    bool done;
+    const struct gc_outcome *failure; /* the first unlocking that failed */
+};
 
-    for (struct locked *locked = ring->locked; locked && status == GC_OK && !*done;
+static gc_status visit_all(struct walk *walk, const struct gc_age_keyring *ring)
+{
+    gc_status status = walk->visit(walk->context, ring->keys, &walk->done);
+
+    for (struct locked *locked = ring->locked; locked && status == GC_OK && !walk->done;
          locked = locked->next) {
-        status = unlock_once(locked, ring->user);
-        if (status == GC_OK)
-            status = walk(locked->inside, visit, context, done);
+        status = unlock_once(locked, walk->outermost);
+        if (status == GC_OK) {
+            status = visit_all(walk, locked->inside);
+        } else if (status != GC_ERR_MEMORY) {
+            walk->failure = walk->failure ? walk->failure : &locked->attempt;
+            status = GC_OK;
+        }
     }
     return status;
 }
 
 gc_status gc_age_keyring_walk(struct gc_age_keyring *ring, gc_age_visitor *visit, void *context)
 {
-    return walk(ring, visit, context, &(bool){false});
+    struct walk walk = {.outermost = ring, .visit = visit, .context = context};
+    gc_status status = visit_all(&walk, ring);
+
+    return status == GC_OK && !walk.done && walk.failure ? gc_outcome_restore(walk.failure)
+                                                         : status;
 }
 
 struct search {

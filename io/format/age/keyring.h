@@ -9,7 +9,7 @@
 
 enum { GC_AGE_MAX_KEYS = GC_AGE_MAX_STANZAS, GC_AGE_MAX_KEY_FILE_SIZE = 1 << 20 };
 
-/* How a keyring reaches the user. */
+/* Callbacks to the user. Either may be NULL: without `ask`, a locked identity stays locked. */
 struct gc_age_user {
     /* Makes a key by gc_age_key_from_passphrase(). One thread at a time calls it, once a file. */
     gc_status (*ask)(void *context, const char *key_file, struct gc_age_key **passphrase);
@@ -25,17 +25,20 @@ GC_CHECKED gc_status gc_age_keyring_create(struct gc_age_keyring **ring, enum gc
 /* NULL is harmless. */
 void gc_age_keyring_destroy(struct gc_age_keyring *ring);
 
-/* Adds the keys of a file. A bad line is reported by its number. The file's name must live on. */
+/* Adds the keys of a file. A bad line is reported by its number. The name is copied. */
 GC_CHECKED gc_status gc_age_keyring_read(struct gc_age_keyring *ring, struct gc_source **top);
 
 /* The same for a string, which has a `name` for messages. */
 GC_CHECKED gc_status gc_age_keyring_add(struct gc_age_keyring *ring, const char *text,
                                         const char *name);
 
-/* Those that are under no passphrase, in the order given: for recipients, all. */
+/* The keys that need no passphrase, in the order given. That includes every recipient. */
 const struct gc_age_key *gc_age_keyring_keys(const struct gc_age_keyring *ring);
 
-/* Shows each list of keys in turn, unlocking it first, until a visit fails or is done. */
+/*
+ * Visits each list of keys in turn, unlocking it first, until a visit fails or sets *done. A list
+ * that does not unlock is passed over, and its failure is the result if no visit sets *done.
+ */
 typedef gc_status gc_age_visitor(void *context, const struct gc_age_key *keys, bool *done);
 GC_CHECKED gc_status gc_age_keyring_walk(struct gc_age_keyring *ring, gc_age_visitor *visit,
                                          void *context);
