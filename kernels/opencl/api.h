@@ -13,10 +13,10 @@
     X(BuildProgram) X(CreateBuffer) X(CreateCommandQueue) X(CreateContext) X(CreateKernel) \
     X(CreateProgramWithBinary) X(CreateProgramWithSource) X(EnqueueFillBuffer) \
     X(EnqueueMapBuffer) X(EnqueueNDRangeKernel) X(EnqueueReadBuffer) X(EnqueueUnmapMemObject) \
-    X(EnqueueWriteBuffer) X(Finish) X(Flush) X(GetDeviceIDs) X(GetDeviceInfo) X(GetPlatformIDs) \
-    X(GetKernelWorkGroupInfo) \
-    X(GetProgramBuildInfo) X(GetProgramInfo) X(ReleaseCommandQueue) X(ReleaseContext) \
-    X(ReleaseKernel) X(ReleaseMemObject) X(ReleaseProgram) X(SetKernelArg)
+    X(EnqueueWriteBuffer) X(Finish) X(Flush) X(GetDeviceIDs) X(GetDeviceInfo) X(GetEventInfo) \
+    X(GetKernelWorkGroupInfo) X(GetPlatformIDs) X(GetProgramBuildInfo) X(GetProgramInfo) \
+    X(ReleaseCommandQueue) X(ReleaseContext) X(ReleaseEvent) X(ReleaseKernel) X(ReleaseMemObject) \
+    X(ReleaseProgram) X(SetKernelArg) X(WaitForEvents)
 /* clang-format on */
 
 /* gc_cl.Finish() is clFinish(), once gc_opencl_load() has succeeded. */

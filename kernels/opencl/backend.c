@@ -1,17 +1,19 @@
 /* The OpenCL back end. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "kernels/base/numbers.h"
 #include "kernels/gpu/gpu.h"
 #include "kernels/opencl/program.h"
+#include "kernels/opencl/queue.h"
 
 enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64 };
 
 struct opencl {
     struct gc_gpu gpu;
     struct gc_opencl_target target;
-    void *mapping_queue;
+    cl_command_queue mapping_queue;
 
     pthread_mutex_t lock; /* a kernel's arguments are shared state until it is queued */
     struct gc_opencl_program programs[GC_MODULE_COUNT];
@@ -22,17 +24,31 @@ static const struct gc_opencl_target *target_of(const struct gc_gpu *gpu)
     return &((const struct opencl *)gpu)->target;
 }
 
-static gc_status open_queue(struct gc_gpu *gpu, void **queue)
+static gc_status create_queue(const struct gc_opencl_target *target, cl_command_queue *commands)
 {
     cl_int error;
-    *queue = gc_cl.CreateCommandQueue(target_of(gpu)->context, target_of(gpu)->device, 0, &error);
+    *commands = gc_cl.CreateCommandQueue(target->context, target->device, 0, &error);
     return gc_opencl_check(error, "make a queue");
 }
 
-static void close_queue(struct gc_gpu *gpu, void *queue)
+static gc_status open_queue(struct gc_gpu *gpu, void **handle)
 {
+    struct gc_opencl_queue *queue = calloc(1, sizeof *queue);
+    gc_status status = queue ? create_queue(target_of(gpu), &queue->commands) : gc_fail_memory();
+    if (status == GC_OK)
+        *handle = queue;
+    else
+        free(queue);
+    return status;
+}
+
+static void close_queue(struct gc_gpu *gpu, void *handle)
+{
+    struct gc_opencl_queue *queue = handle;
     (void)gpu;
-    (void)gc_cl.ReleaseCommandQueue(queue);
+    (void)gc_cl.ReleaseCommandQueue(queue->commands);
+    free(queue->events);
+    free(queue);
 }
 
 static gc_status allocate(struct gc_gpu *gpu, void **memory, size_t size)
@@ -48,29 +64,31 @@ static void release(struct gc_gpu *gpu, void *memory)
     (void)gc_cl.ReleaseMemObject(memory);
 }
 
-static gc_status upload(struct gc_gpu *gpu, void *queue, void *to, const void *from, size_t size)
+static gc_status upload(struct gc_gpu *gpu, void *handle, void *to, const void *from, size_t size)
 {
+    struct gc_opencl_queue *queue = handle;
     (void)gpu;
-    return gc_opencl_check(
-        gc_cl.EnqueueWriteBuffer(queue, to, CL_FALSE, 0, size, from, 0, NULL, NULL),
-        "copy to the device");
+    return GC_OPENCL_ENQUEUE(queue, "copy to the device", WriteBuffer, to, CL_FALSE, 0, size, from);
 }
 
-/* It ends a slice's work, and without a flush none of that need start before the wait. */
-static gc_status download(struct gc_gpu *gpu, void *queue, void *to, void *from, size_t size)
+/* A download is a slice's last command. Without a flush, none of them need start until the wait. */
+static gc_status download(struct gc_gpu *gpu, void *handle, void *to, void *from, size_t size)
 {
+    struct gc_opencl_queue *queue = handle;
     (void)gpu;
-    cl_int error = gc_cl.EnqueueReadBuffer(queue, from, CL_FALSE, 0, size, to, 0, NULL, NULL);
-    return gc_opencl_check(error ? error : gc_cl.Flush(queue), "copy from the device");
+    gc_status status =
+        GC_OPENCL_ENQUEUE(queue, "copy from the device", ReadBuffer, from, CL_FALSE, 0, size, to);
+    return status == GC_OK ? gc_opencl_check(gc_cl.Flush(queue->commands), "start its work")
+                           : status;
 }
 
-static gc_status zero(struct gc_gpu *gpu, void *queue, void *memory, size_t size)
+static gc_status zero(struct gc_gpu *gpu, void *handle, void *memory, size_t size)
 {
     static const cl_uint nothing = 0;
+    struct gc_opencl_queue *queue = handle;
     (void)gpu;
-    return gc_opencl_check(
-        gc_cl.EnqueueFillBuffer(queue, memory, &nothing, sizeof nothing, 0, size, 0, NULL, NULL),
-        "wipe memory");
+    return GC_OPENCL_ENQUEUE(queue, "wipe memory", FillBuffer, memory, &nothing, sizeof nothing, 0,
+                             size);
 }
 
 static gc_status load(struct gc_gpu *gpu, struct gc_gpu_kernel *kernel,
@@ -86,8 +104,9 @@ static gc_status load(struct gc_gpu *gpu, struct gc_gpu_kernel *kernel,
     return status;
 }
 
-static gc_status launch(struct gc_gpu *gpu, void *queue, const struct gc_gpu_call *call)
+static gc_status launch(struct gc_gpu *gpu, void *handle, const struct gc_gpu_call *call)
 {
+    struct gc_opencl_queue *queue = handle;
     struct opencl *opencl = (struct opencl *)gpu;
     cl_kernel kernel = call->kernel.handle;
     size_t threads = call->kernel.threads, all = threads * call->groups;
@@ -97,46 +116,87 @@ static gc_status launch(struct gc_gpu *gpu, void *queue, const struct gc_gpu_cal
         gc_cl.SetKernelArg(kernel, call->buffer_count, call->parameters_size, call->parameters);
     for (cl_uint i = 0; !error && i < call->buffer_count; i++)
         error = gc_cl.SetKernelArg(kernel, i, sizeof(cl_mem), &call->buffers[i]);
-    if (!error)
-        error = gc_cl.EnqueueNDRangeKernel(queue, kernel, 1, NULL, &all, &threads, 0, NULL, NULL);
+    gc_status status = gc_opencl_check(error, "set a kernel's arguments");
+    if (status == GC_OK)
+        status = GC_OPENCL_ENQUEUE(queue, "launch a kernel", NDRangeKernel, kernel, 1, NULL, &all,
+                                   &threads);
     pthread_mutex_unlock(&opencl->lock);
-    return gc_opencl_check(error, "launch a kernel");
+    return status;
 }
 
 static gc_status wait(struct gc_gpu *gpu, void *queue)
 {
     (void)gpu;
-    return gc_opencl_check(gc_cl.Finish(queue), "finish its work");
+    return gc_opencl_queue_wait(queue);
 }
 
 static const struct gc_driver driver = {
     open_queue, close_queue, allocate, release, load, upload, download, zero, launch, wait,
 };
 
-/* OpenCL has no word for pinned memory, but drivers pin a host buffer that stays mapped. */
+/* OpenCL has no call for pinning memory, but drivers pin a host buffer that stays mapped. */
+struct mapped_buffer {
+    cl_mem buffer;
+    uint8_t *start;
+};
+
+static void unmap(const struct opencl *opencl, struct mapped_buffer *mapped)
+{
+    if (mapped->start && gc_cl.EnqueueUnmapMemObject(opencl->mapping_queue, mapped->buffer,
+                                                     mapped->start, 0, NULL, NULL) == CL_SUCCESS)
+        (void)gc_cl.Finish(opencl->mapping_queue);
+    if (mapped->buffer)
+        (void)gc_cl.ReleaseMemObject(mapped->buffer);
+    free(mapped);
+}
+
+/* A driver need not map a buffer at the start of a page, so this one has a page to spare. */
 static void *pin(void *context, size_t size, void **handle)
 {
     struct opencl *opencl = context;
-    cl_mem buffer =
-        gc_cl.CreateBuffer(opencl->target.context, CL_MEM_ALLOC_HOST_PTR, size, NULL, NULL);
-    if (!buffer)
+    size_t page = (size_t)getpagesize();
+    cl_event event;
+
+    struct mapped_buffer *mapped = size <= SIZE_MAX - page ? calloc(1, sizeof *mapped) : NULL;
+    if (!mapped)
         return NULL;
-    void *memory = gc_cl.EnqueueMapBuffer(opencl->mapping_queue, buffer, CL_TRUE,
-                                          CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL, NULL, NULL);
-    if (!memory)
-        (void)gc_cl.ReleaseMemObject(buffer);
-    *handle = buffer;
-    return memory;
+    mapped->buffer =
+        gc_cl.CreateBuffer(opencl->target.context, CL_MEM_ALLOC_HOST_PTR, size + page, NULL, NULL);
+    if (mapped->buffer)
+        mapped->start = gc_cl.EnqueueMapBuffer(opencl->mapping_queue, mapped->buffer, CL_TRUE,
+                                               CL_MAP_READ | CL_MAP_WRITE, 0, size + page, 0, NULL,
+                                               &event, NULL);
+    if (!mapped->start || gc_opencl_finish_event(event) != CL_SUCCESS) {
+        unmap(opencl, mapped);
+        return NULL;
+    }
+    *handle = mapped;
+    return mapped->start + -(uintptr_t)mapped->start % page;
 }
 
-static void unpin(void *context, void *memory, size_t size, void *buffer)
+static void unpin(void *opencl, void *memory, size_t size, void *handle)
 {
-    struct opencl *opencl = context;
+    (void)memory;
     (void)size;
-    if (gc_cl.EnqueueUnmapMemObject(opencl->mapping_queue, buffer, memory, 0, NULL, NULL) ==
-        CL_SUCCESS)
-        (void)gc_cl.Finish(opencl->mapping_queue);
-    (void)gc_cl.ReleaseMemObject(buffer);
+    unmap(opencl, handle);
+}
+
+/* A device's type is a bit field, so the same device may be found as more than one kind. */
+static void add_devices(cl_device_id devices[MOST_DEVICES], unsigned *count,
+                        cl_platform_id platform, cl_device_type kind)
+{
+    cl_device_id found[MOST_DEVICES];
+    cl_uint found_count = 0;
+
+    if (gc_cl.GetDeviceIDs(platform, kind, MOST_DEVICES, found, &found_count) != CL_SUCCESS)
+        return;
+    for (size_t i = 0; i < gc_min(found_count, MOST_DEVICES) && *count < MOST_DEVICES; i++) {
+        unsigned at = 0;
+        while (at < *count && devices[at] != found[i])
+            at++;
+        if (at == *count)
+            devices[(*count)++] = found[i];
+    }
 }
 
 static gc_status list_devices(cl_device_id devices[MOST_DEVICES], struct gc_device_count *available)
@@ -154,12 +214,8 @@ static gc_status list_devices(cl_device_id devices[MOST_DEVICES], struct gc_devi
 
     *available = (struct gc_device_count){0};
     for (size_t kind = 0; kind < GC_COUNT(kinds); kind++) {
-        for (size_t i = 0; i < gc_min(count, MOST_PLATFORMS); i++) {
-            cl_uint room = MOST_DEVICES - available->devices, found = 0;
-            if (gc_cl.GetDeviceIDs(platforms[i], kinds[kind], room, devices + available->devices,
-                                   &found) == CL_SUCCESS)
-                available->devices += gc_min(found, room);
-        }
+        for (size_t i = 0; i < gc_min(count, MOST_PLATFORMS); i++)
+            add_devices(devices, &available->devices, platforms[i], kinds[kind]);
         if (kinds[kind] == CL_DEVICE_TYPE_GPU)
             available->gpus = available->devices;
     }
@@ -234,7 +290,7 @@ static gc_status start(struct opencl *opencl, const struct gc_engine_config *con
         gc_cl.CreateContext(NULL, 1, &opencl->target.device, NULL, NULL, &error);
     status = gc_opencl_check(error, "start the device");
     if (status == GC_OK)
-        status = open_queue(&opencl->gpu, &opencl->mapping_queue);
+        status = create_queue(&opencl->target, &opencl->mapping_queue);
     return status == GC_OK ? gc_gpu_start(&opencl->gpu) : status;
 }
 
@@ -245,7 +301,7 @@ static void opencl_close(struct gc_device *device)
     for (size_t i = 0; i < GC_MODULE_COUNT; i++)
         gc_opencl_release(&opencl->programs[i]);
     if (opencl->mapping_queue)
-        close_queue(&opencl->gpu, opencl->mapping_queue);
+        (void)gc_cl.ReleaseCommandQueue(opencl->mapping_queue);
     if (opencl->target.context)
         (void)gc_cl.ReleaseContext(opencl->target.context);
     free(opencl);

@@ -287,6 +287,7 @@ static void run_on(const char *backend)
     encrypt_by_libcrypto(&chacha);
     key = new_key(gpu, &chacha, GPUCRYPT_ENCRYPT);
     SUCCEEDS(gpucrypt_pinned_alloc(&pinned, gpu, SIZE));
+    CHECK((uintptr_t)pinned % (uintptr_t)getpagesize() == 0);
     memcpy(pinned, plain + 5, SIZE - 5);
     SUCCEEDS(gpucrypt_transform(key, pinned, pinned, SIZE - 5, 5, NULL));
     CHECK(memcmp(pinned, encrypted + 5, SIZE - 5) == 0);
