@@ -1,12 +1,16 @@
 #include <openssl/crypto.h>
 
 #include "cmd/command.h"
+#include "kernels/engine/backends.h"
 
 static gc_status run(void *settings, const struct gc_arguments *arguments)
 {
     (void)settings;
     (void)arguments;
     printf("gpucrypt %s (Library: %s)\n", GC_VERSION, OpenSSL_version(OPENSSL_VERSION));
+    for (const struct gc_backend *const *each = gc_gpu_backends; *each; each++)
+        if ((*each)->needs)
+            printf("The %s back end needs %s\n", (*each)->name, (*each)->needs);
     return GC_OK;
 }
 

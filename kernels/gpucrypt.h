@@ -3,13 +3,17 @@
  * It adds no padding, no header and no authentication.
  *
  * Threads. Any thread may make any call, and engines and keys may be shared. But a handle must not
- * be in use when it is closed or destroyed, and a chained key serves one call at a time. Handles
- * do not survive fork().
+ * be in use when it is closed or destroyed, and a chained key serves one call at a time.
+ *
+ * fork(). In the child, a call on an inherited engine or key fails with GPUCRYPT_ERR_ARGUMENT, and
+ * closing, destroying or freeing what was inherited is harmless. The child may open engines of its
+ * own, but a GPU back end that the parent has used is GPUCRYPT_ERR_UNAVAILABLE there.
  *
  * The process. The library never prints, exits, installs a signal handler or changes the
  * environment, and its threads end when their engine closes. Each call leaves the thread's current
- * CUDA device as it was, and none resets a device or sets its flags. A GPU's driver, once loaded,
- * may keep threads and handlers of its own. OpenCL kernels are cached on disk, as by the command.
+ * CUDA device as it was, and none resets a device, sets its flags or disturbs a graph that another
+ * stream is capturing. A GPU's driver, once loaded, may keep threads and handlers of its own.
+ * OpenCL kernels are cached on disk, as by the command.
  */
 #ifndef GPUCRYPT_H
 #define GPUCRYPT_H
@@ -125,6 +129,7 @@ gpucrypt_status gpucrypt_transform(gpucrypt_key *key, void *out, const void *in,
  *   - The offset is whole blocks in every mode. ChaCha20's block is 64 bytes.
  *   - `previous` is in host memory, and is read before the call returns.
  *   - CBC and CFB cannot work in place.
+ *   - On a device without memory pools, a call that ends within a block waits for the stream.
  *   - Chained keys, ciphers with no kernel, and streams that are capturing a graph are refused.
  */
 gpucrypt_status gpucrypt_transform_cuda(gpucrypt_key *key, void *out, const void *in, size_t size,

@@ -13,11 +13,37 @@ struct allocation {
     size_t size;
     const struct gc_pinner *pinner; /* NULL for plain pages */
     void *handle;
+    bool abandoned; /* a driver of the parent process pinned it */
     struct allocation *next;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct allocation *allocations;
+
+static void before_fork(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void after_fork_in_parent(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+/* A driver's memory may be shared with the parent, or missing: the child must leave it alone. */
+static void after_fork_in_child(void)
+{
+    for (struct allocation *each = allocations; each; each = each->next) {
+        each->abandoned |= each->pinner != NULL;
+        each->pinner = NULL;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    (void)pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
 
 void *gc_pages_alloc(size_t size)
 {
@@ -25,7 +51,8 @@ void *gc_pages_alloc(size_t size)
     if (pages == MAP_FAILED)
         return NULL;
 
-    /* The memory serves without any of these. Huge pages halve the time that pinning takes. */
+    /* These are only hints, so failure is harmless. Huge pages halve the time that pinning takes.
+     */
     (void)madvise(pages, size, MADV_HUGEPAGE);
     (void)madvise(pages, size, MADV_DONTDUMP);
     (void)mlock2(pages, size, MLOCK_ONFAULT);
@@ -77,7 +104,7 @@ void gc_pinned_free(void *memory)
     if (old->pinner) {
         gc_wipe(memory, old->size);
         old->pinner->release(old->pinner->context, memory, old->size, old->handle);
-    } else {
+    } else if (!old->abandoned) {
         gc_pages_free(memory, old->size);
     }
     free(old);

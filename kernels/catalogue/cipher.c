@@ -20,17 +20,36 @@ static struct known {
     struct gc_cipher cipher;
     struct known *next;
 } * known;
-static pthread_mutex_t known_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/*
+ * Guards that list, and is held across lookups in libcrypto, whose own locks fork() could otherwise
+ * copy while another thread holds them. fork() waits for this one.
+ */
+static pthread_mutex_t catalogue_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void lock(void)
+{
+    pthread_mutex_lock(&catalogue_lock);
+}
+
+static void unlock(void)
+{
+    pthread_mutex_unlock(&catalogue_lock);
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    (void)pthread_atfork(lock, unlock, unlock);
+}
 
 static bool is_same(const struct gc_cipher *a, const struct gc_cipher *b)
 {
     return a->primitive == b->primitive && a->aead == b->aead && strcmp(a->name, b->name) == 0;
 }
 
-/* Takes over the draft's reference to its EVP_CIPHER. */
+/* Takes over the draft's reference to its EVP_CIPHER. The lock is held. */
 static gc_status intern(const struct gc_cipher **cipher, const struct gc_cipher *draft)
 {
-    pthread_mutex_lock(&known_lock);
     struct known *entry = known;
     while (entry && !is_same(&entry->cipher, draft))
         entry = entry->next;
@@ -40,7 +59,6 @@ static gc_status intern(const struct gc_cipher **cipher, const struct gc_cipher 
     } else {
         EVP_CIPHER_free((EVP_CIPHER *)draft->evp);
     }
-    pthread_mutex_unlock(&known_lock);
     if (!entry)
         return gc_fail_memory();
     *cipher = &entry->cipher;
@@ -114,7 +132,7 @@ static gc_status draft_libcrypto(struct gc_cipher *draft, EVP_CIPHER *evp)
     return GC_OK;
 }
 
-gc_status gc_cipher_find(const struct gc_cipher **cipher, const char *name)
+static gc_status find(const struct gc_cipher **cipher, const char *name)
 {
     static const struct gc_cipher copy = {.name = "NULL", .mode = GC_MODE_NONE, .block_size = 1};
     if (strcasecmp(name, copy.name) == 0) {
@@ -136,6 +154,30 @@ gc_status gc_cipher_find(const struct gc_cipher **cipher, const char *name)
     return status == GC_OK ? intern(cipher, &draft) : status;
 }
 
+gc_status gc_cipher_find(const struct gc_cipher **cipher, const char *name)
+{
+    lock();
+    gc_status status = find(cipher, name);
+    unlock();
+    return status;
+}
+
+/* Gives the draft the cipher of its name from libcrypto's default context, and interns it. */
+static gc_status intern_with_default(const struct gc_cipher **cipher, struct gc_cipher *draft)
+{
+    lock();
+    ERR_set_mark();
+    draft->evp = EVP_CIPHER_fetch(NULL, draft->name, NULL);
+    ERR_pop_to_mark();
+    gc_status status =
+        draft->evp ? intern(cipher, draft)
+                   : gc_fail(GC_ERR_UNSUPPORTED,
+                             "%s: no provider that OpenSSL's configuration allows has this cipher",
+                             draft->name);
+    unlock();
+    return status;
+}
+
 gc_status gc_cipher_of_aead(const struct gc_cipher **cipher, const struct gc_aead *aead)
 {
     struct gc_cipher draft = {
@@ -147,8 +189,7 @@ gc_status gc_cipher_of_aead(const struct gc_cipher **cipher, const struct gc_aea
         .aead = aead,
     };
     snprintf(draft.name, sizeof draft.name, "%s", aead->name);
-    draft.evp = EVP_CIPHER_fetch(NULL, draft.name, NULL);
-    return draft.evp ? intern(cipher, &draft) : gc_fail_libcrypto("cannot load %s", draft.name);
+    return intern_with_default(cipher, &draft);
 }
 
 gc_status gc_cipher_sealed(const struct gc_cipher **cipher)
@@ -167,24 +208,17 @@ gc_status gc_cipher_bitsliced(const struct gc_cipher **cipher)
         return gc_fail(GC_ERR_UNSUPPORTED, "%s has no bitsliced form; AES in ECB and CTR has",
                        plain->name);
     snprintf(draft.name, sizeof draft.name, "%.20s (bitsliced)", plain->name);
-    return intern(cipher, &draft);
+    lock();
+    gc_status status = intern(cipher, &draft);
+    unlock();
+    return status;
 }
 
 gc_status gc_cipher_of_libcrypto(const struct gc_cipher **cipher)
 {
     struct gc_cipher draft = **cipher;
-    if (draft.mode == GC_MODE_NONE)
-        return GC_OK;
-
-    ERR_set_mark();
-    draft.evp = EVP_CIPHER_fetch(NULL, draft.name, NULL);
-    ERR_pop_to_mark();
-    if (!draft.evp)
-        return gc_fail(GC_ERR_UNSUPPORTED,
-                       "%s: no provider that OpenSSL's configuration allows has this cipher",
-                       draft.name);
     draft.primitive = NULL;
-    return intern(cipher, &draft);
+    return draft.mode == GC_MODE_NONE ? GC_OK : intern_with_default(cipher, &draft);
 }
 
 bool gc_cipher_pads(const struct gc_cipher *cipher)

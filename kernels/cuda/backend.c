@@ -6,6 +6,17 @@
 #include "kernels/cuda/module.h"
 #include "kernels/cuda/resident.h"
 
+/* A runtime works with any driver of its major version: see NVIDIA's "CUDA Compatibility". */
+#if CUDART_VERSION >= 14000
+#define NEEDED_DRIVER "an NVIDIA driver as new as its CUDA toolkit"
+#elif CUDART_VERSION >= 13000
+#define NEEDED_DRIVER "NVIDIA driver 580 or later"
+#elif CUDART_VERSION >= 12000
+#define NEEDED_DRIVER "NVIDIA driver 525 or later"
+#else
+#define NEEDED_DRIVER "NVIDIA driver 450 or later"
+#endif
+
 static gc_cuda_module *const modules[GC_MODULE_COUNT][2] = {
 #define GC_CIPHER(file, ...) {gc_cuda_##file##_8, gc_cuda_##file##_32},
 #include "kernels/ciphers/list.h"
@@ -146,10 +157,20 @@ static void unpin(void *gpu, void *pages, size_t size, void *handle)
 
 static gc_status cuda_count(struct gc_device_count *available)
 {
+    static _Atomic pid_t user;
     int count = 0, version = 0;
+
+    gc_status status = gc_gpu_claim_driver(&user, "CUDA");
+    if (status != GC_OK)
+        return status;
     cudaError_t error = cudaGetDeviceCount(&count);
     if (error != cudaSuccess && cudaDriverGetVersion(&version) == cudaSuccess && version == 0)
-        return gc_fail(GC_ERR_UNAVAILABLE, "no NVIDIA driver is installed");
+        return gc_fail(GC_ERR_UNAVAILABLE,
+                       "no NVIDIA driver is installed; this build needs " NEEDED_DRIVER);
+    if (error == cudaErrorInsufficientDriver)
+        return gc_fail(GC_ERR_UNAVAILABLE,
+                       "the NVIDIA driver is for CUDA %d.%d; this build needs " NEEDED_DRIVER,
+                       version / 1000, version % 1000 / 10);
     if (error != cudaSuccess || count == 0)
         return gc_fail(GC_ERR_UNAVAILABLE, "%s",
                        cudaGetErrorString(error != cudaSuccess ? error : cudaErrorNoDevice));
@@ -185,7 +206,7 @@ static gc_status cuda_open(struct gc_device **device, const struct gc_engine_con
                                 .copies = copies};
     snprintf(cuda->gpu.device.name, sizeof cuda->gpu.device.name, "%.127s", properties.name);
 
-    status = gc_cuda_check(gc_cuda_leave(gc_cuda_enter(&cuda->gpu)), "start the device");
+    status = GC_CUDA_CALL(&cuda->gpu, cudaSuccess, "start the device"); /* by entering it */
     if (status == GC_OK)
         status = gc_gpu_start(&cuda->gpu);
     if (status == GC_OK)
@@ -197,6 +218,7 @@ static gc_status cuda_open(struct gc_device **device, const struct gc_engine_con
 
 const struct gc_backend gc_cuda_backend = {
     .name = "cuda",
+    .needs = NEEDED_DRIVER,
     .count = cuda_count,
     .open = cuda_open,
     .close = cuda_close,

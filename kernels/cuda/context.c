@@ -1,5 +1,5 @@
 /*
- * Three calls go to the driver, because the runtime's forms of them would create a context, which
+ * These calls go to the driver, because the runtime's forms of them would create a context, which
  * takes hundreds of megabytes, on device 0 for a thread that has none.
  */
 #include "kernels/cuda/context.h"
@@ -12,8 +12,15 @@
 static __typeof__(cuCtxGetCurrent) *get_context;
 static __typeof__(cuCtxSetCurrent) *set_context;
 static __typeof__(cuPointerGetAttributes) *describe_pointer;
+static __typeof__(cuThreadExchangeStreamCaptureMode) *exchange_capture_mode;
 
-static _Thread_local CUcontext callers_context;
+/* What the thread had before gc_cuda_enter(), and whether entering worked. */
+static _Thread_local struct {
+    CUcontext context;
+    CUstreamCaptureMode capture_mode;
+    bool relaxed;
+    cudaError_t error;
+} caller;
 
 static void load(void)
 {
@@ -23,26 +30,40 @@ static void load(void)
     get_context = dlsym(driver, "cuCtxGetCurrent");
     set_context = dlsym(driver, "cuCtxSetCurrent");
     describe_pointer = dlsym(driver, "cuPointerGetAttributes");
+    exchange_capture_mode = dlsym(driver, "cuThreadExchangeStreamCaptureMode");
 }
 
 gc_status gc_cuda_load(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (pthread_once(&once, load) != 0 || !get_context || !set_context || !describe_pointer)
+    if (pthread_once(&once, load) != 0 || !get_context || !set_context || !describe_pointer ||
+        !exchange_capture_mode)
         return gc_fail(GC_ERR_UNAVAILABLE, "cannot load libcuda.so.1");
     return GC_OK;
 }
 
-cudaError_t gc_cuda_enter(const struct gc_gpu *gpu)
+/*
+ * In the default capture mode, a call such as cudaMalloc() fails while any thread is capturing a
+ * graph, and invalidates that graph. In the relaxed mode it does neither.
+ */
+bool gc_cuda_enter(const struct gc_gpu *gpu)
 {
-    if (get_context(&callers_context) != CUDA_SUCCESS)
-        callers_context = NULL;
-    return cudaSetDevice(((const struct gc_cuda *)gpu)->index);
+    caller.capture_mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    caller.relaxed = exchange_capture_mode(&caller.capture_mode) == CUDA_SUCCESS;
+    if (get_context(&caller.context) != CUDA_SUCCESS)
+        caller.context = NULL;
+    caller.error = cudaSetDevice(((const struct gc_cuda *)gpu)->index);
+    if (caller.error == cudaSuccess && !caller.relaxed) /* a driver may want a context first */
+        caller.relaxed = exchange_capture_mode(&caller.capture_mode) == CUDA_SUCCESS;
+    return caller.error == cudaSuccess;
 }
 
 cudaError_t gc_cuda_leave(cudaError_t result)
 {
-    bool restored = set_context(callers_context) == CUDA_SUCCESS; /* NULL unbinds ours */
+    bool restored = caller.relaxed && exchange_capture_mode(&caller.capture_mode) == CUDA_SUCCESS;
+    restored &= set_context(caller.context) == CUDA_SUCCESS; /* NULL unbinds ours */
+    if (caller.error != cudaSuccess)
+        return caller.error;
     return result == cudaSuccess && !restored ? cudaErrorDeviceUninitialized : result;
 }
 

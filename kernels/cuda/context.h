@@ -1,6 +1,7 @@
 /*
  * The CUDA back end shares the process with a host program, which may use CUDA too. So it sets no
- * device flags, resets nothing, and makes its device current only for the length of each call.
+ * device flags, resets nothing, and changes the thread's current device and its capture mode
+ * only for the length of each call.
  */
 #ifndef GC_CUDA_CONTEXT_H
 #define GC_CUDA_CONTEXT_H
@@ -25,13 +26,13 @@ struct gc_cuda_queue {
 GC_CHECKED gc_status gc_cuda_load(void);
 
 /* Makes one call of the runtime on the GPU, and yields its cudaError_t. Calls do not nest. */
-#define GC_CUDA_TRY(gpu, call) \
-    gc_cuda_leave(gc_cuda_enter(gpu) == cudaSuccess ? (call) : cudaGetLastError())
+#define GC_CUDA_TRY(gpu, call) gc_cuda_leave(gc_cuda_enter(gpu) ? (call) : cudaErrorUnknown)
 
 /* The same, yielding a status. `doing` follows "CUDA failed to". */
 #define GC_CUDA_CALL(gpu, call, doing) gc_cuda_check(GC_CUDA_TRY(gpu, call), doing)
 
-cudaError_t gc_cuda_enter(const struct gc_gpu *gpu);
+/* The steps of GC_CUDA_TRY. If entering failed, leaving returns that error in place of `result`. */
+bool gc_cuda_enter(const struct gc_gpu *gpu);
 cudaError_t gc_cuda_leave(cudaError_t result);
 GC_CHECKED gc_status gc_cuda_check(cudaError_t error, const char *doing);
 

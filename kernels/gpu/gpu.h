@@ -3,6 +3,7 @@
 #define GC_GPU_H
 
 #include <stdatomic.h>
+#include <sys/types.h>
 
 #include "kernels/job/backend.h"
 #include "kernels/job/key_state.h"
@@ -63,6 +64,12 @@ struct gc_gpu {
     struct gc_slot *idle_slots;
     _Atomic uint64_t next_ticket; /* see verdicts.h */
 };
+
+/*
+ * Call this before using a driver, with a `user` that is kept for it and starts as 0. It fails in a
+ * child of the process that did, where the driver's threads are gone and a call could hang.
+ */
+GC_CHECKED gc_status gc_gpu_claim_driver(_Atomic pid_t *user, const char *driver);
 
 /* Set up and release the shared part of a device. Stopping is safe even if it never started. */
 GC_CHECKED gc_status gc_gpu_start(struct gc_gpu *gpu);

@@ -32,6 +32,7 @@ struct gc_device_count {
 
 struct gc_backend {
     const char *name;
+    const char *needs; /* the oldest driver that this build works with, in words; or NULL */
 
     /* Loads the driver. Fails, saying why, if there is no device at all. */
     gc_status (*count)(struct gc_device_count *available);

@@ -203,10 +203,13 @@ static gc_status list_devices(cl_device_id devices[MOST_DEVICES], struct gc_devi
 {
     static const cl_device_type kinds[] = {CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ACCELERATOR,
                                            CL_DEVICE_TYPE_CPU};
+    static _Atomic pid_t user;
     cl_platform_id platforms[MOST_PLATFORMS];
     cl_uint count = 0;
 
-    gc_status status = gc_opencl_load();
+    gc_status status = gc_gpu_claim_driver(&user, "OpenCL");
+    if (status == GC_OK)
+        status = gc_opencl_load();
     if (status != GC_OK)
         return status;
     if (gc_cl.GetPlatformIDs(MOST_PLATFORMS, platforms, &count) != CL_SUCCESS || count == 0)

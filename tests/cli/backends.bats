@@ -78,6 +78,18 @@ needs_opencl() {
     fails_with "there is no device 1" gpucrypt enc -aes-128-ecb -K "$KEY128" -backend cpu -device 1 -in plain
 }
 
+@test "a build with CUDA names the oldest driver that it needs" {
+    gpucrypt devices >listed
+    gpucrypt version >versions
+    if grep -q 'built without the CUDA toolkit' listed; then
+        [ "$(grep -c NVIDIA versions)" -eq 0 ]
+    else
+        needed=$(sed -n 's/^The cuda back end needs //p' versions)
+        [[ $needed == *"NVIDIA driver"* ]]
+        ! grep '^cuda - unusable .*NVIDIA driver' listed || grep -F "needs $needed" listed
+    fi
+}
+
 @test "no GPU library is needed to start, or loaded for a small job" {
     echo data >plain
     LD_DEBUG=files gpucrypt enc -aes-128-ecb -K "$KEY128" -in plain -out out 2>loaded

@@ -225,6 +225,80 @@ static void a_capture_is_refused_unharmed(void)
     gpucrypt_key_destroy(key);
 }
 
+/* A whole life of an engine and a key: allocating, pinning, loading, waiting and freeing. */
+static void *use_the_library(void *other_stream)
+{
+    enum cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;
+    gpucrypt_engine *gpu;
+
+    SUCCEEDS(gpucrypt_engine_open(&gpu, "cuda", 0, 2));
+    gpucrypt_key *key = new_key(gpu, &aes_ctr, GPUCRYPT_ENCRYPT);
+    transform_on_host(key, &aes_ctr);
+    SUCCEEDS(
+        gpucrypt_transform_cuda(key, device_result, device_input, SIZE, 0, NULL, other_stream));
+    gpucrypt_key_destroy(key);
+    gpucrypt_engine_close(gpu);
+
+    CUDA(cudaThreadExchangeStreamCaptureMode(&mode));
+    CHECK(mode == cudaStreamCaptureModeGlobal);
+    return NULL;
+}
+
+static void a_capture_in_another_thread_survives(void)
+{
+    cudaStream_t other;
+    cudaGraph_t graph;
+    pthread_t thread;
+
+    CUDA(cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking));
+    CUDA(cudaMemsetAsync(device_result, 0, SIZE, other));
+    CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    CUDA(cudaMemsetAsync(device_result, 0, 16, stream));
+    CHECK(pthread_create(&thread, NULL, use_the_library, other) == 0);
+    CHECK(pthread_join(thread, NULL) == 0);
+    CUDA(cudaStreamEndCapture(stream, &graph));
+    CUDA(cudaGraphDestroy(graph));
+
+    fetch(device_result, SIZE, other);
+    CHECK(memcmp(result, wanted, SIZE) == 0);
+    CUDA(cudaStreamDestroy(other));
+}
+
+/* A pool that is full makes cudaMallocAsync() fail, as it does on a device that has none. */
+static void a_partial_block_needs_no_memory_pool(void)
+{
+#if CUDART_VERSION >= 12020
+    struct cudaMemPoolProps properties = {.allocType = cudaMemAllocationTypePinned,
+                                          .location = {.type = cudaMemLocationTypeDevice},
+                                          .maxSize = 32 * GC_MIB};
+    gpucrypt_key *key = new_counter_key();
+    cudaMemPool_t usual, full;
+    void *filler[64], *spare;
+    size_t count = 0;
+
+    if (cudaDeviceGetMemPool(&usual, 0) != cudaSuccess) {
+        expect(key, &aes_ctr, 0, SIZE, true, stream);
+        gpucrypt_key_destroy(key);
+        return;
+    }
+    CUDA(cudaMemPoolCreate(&full, &properties));
+    CUDA(cudaDeviceSetMemPool(0, full));
+    while (count < GC_COUNT(filler) &&
+           cudaMallocAsync(&filler[count], 2 * GC_MIB, stream) == cudaSuccess)
+        count++;
+    CHECK(cudaMallocAsync(&spare, 128, stream) == cudaErrorMemoryAllocation);
+
+    expect(key, &aes_ctr, 0, SIZE, true, stream);
+    gpucrypt_key_destroy(key);
+    while (count > 0)
+        CUDA(cudaFreeAsync(filler[--count], stream));
+    CUDA(cudaDeviceSetMemPool(0, usual));
+    CUDA(cudaMemPoolDestroy(full));
+#else
+    SKIP("this CUDA cannot limit a memory pool");
+#endif
+}
+
 static void the_current_device_is_kept(void)
 {
     gpucrypt_engine *first;
@@ -285,6 +359,8 @@ int main(void)
     RUN(new_threads_share_a_key);
     RUN(bad_calls_are_refused);
     RUN(a_capture_is_refused_unharmed);
+    RUN(a_capture_in_another_thread_survives);
+    RUN(a_partial_block_needs_no_memory_pool);
     RUN(the_current_device_is_kept);
     RUN(closing_leaves_the_device_as_it_was);
     return check_end();

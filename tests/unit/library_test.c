@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "tests/support/library.h"
@@ -316,6 +317,119 @@ static void a_device_call_refuses_host_memory(void)
     gpucrypt_key_destroy(key);
 }
 
+/* The alarm turns a hang into a failure. */
+static void in_child(void (*test)(void))
+{
+    int status;
+    fflush(stdout);
+    pid_t child = fork();
+    CHECK(child >= 0);
+    if (child == 0) {
+        alarm(60);
+        test();
+        _exit(0);
+    }
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+}
+
+static void use_a_new_engine(void)
+{
+    gpucrypt_engine *own;
+    void *pinned;
+
+    SUCCEEDS(gpucrypt_engine_open(&own, "cpu", 0, 1));
+    SUCCEEDS(gpucrypt_pinned_alloc(&pinned, own, 16));
+    gpucrypt_key *key = new_key(own, &aes_ctr, GPUCRYPT_ENCRYPT);
+    SUCCEEDS(gpucrypt_transform(key, pinned, plain, 16, 0, NULL));
+    CHECK(memcmp(pinned, encrypted, 16) == 0);
+    gpucrypt_key_destroy(key);
+    gpucrypt_pinned_free(pinned);
+    gpucrypt_engine_close(own);
+}
+
+static _Atomic bool forking;
+
+/* Both calls do little but take a lock that the whole process shares. */
+static void *take_global_locks(void *unused)
+{
+    gpucrypt_key *key;
+    while (forking) {
+        REFUSED(gpucrypt_key_create(&key, engine, "serpent-128-ecb", 0, test_secret, 1, NULL, 0),
+                ARGUMENT, "takes a key");
+        for (int i = 0; i < 100; i++)
+            gpucrypt_pinned_free(NULL);
+    }
+    return unused;
+}
+
+static void a_child_of_busy_threads_can_open_its_own_engine(void)
+{
+    pthread_t thread;
+
+    encrypt_by_libcrypto(&aes_ctr);
+    forking = true;
+    CHECK(pthread_create(&thread, NULL, take_global_locks, NULL) == 0);
+    for (int i = 0; i < 40; i++)
+        in_child(use_a_new_engine);
+    forking = false;
+    CHECK(pthread_join(thread, NULL) == 0);
+}
+
+static struct {
+    const char *backend;
+    gpucrypt_engine *engine;
+    gpucrypt_key *key;
+    void *pinned;
+} inherited;
+
+static void release_inherited(void)
+{
+    gpucrypt_key_destroy(inherited.key);
+    gpucrypt_pinned_free(inherited.pinned);
+    gpucrypt_engine_close(inherited.engine);
+}
+
+static void use_inherited(void)
+{
+    gpucrypt_engine *own;
+    gpucrypt_key *key;
+    void *pinned;
+
+    REFUSED(gpucrypt_transform(inherited.key, result, plain, SIZE, 0, NULL), ARGUMENT, "fork");
+    REFUSED(gpucrypt_transform_cuda(inherited.key, result, plain, 16, 0, NULL, NULL), ARGUMENT,
+            "fork");
+    REFUSED(gpucrypt_key_create(&key, inherited.engine, aes_ecb.name, 0, test_secret, 16, NULL, 0),
+            ARGUMENT, "fork");
+    REFUSED(gpucrypt_pinned_alloc(&pinned, inherited.engine, 1), ARGUMENT, "fork");
+    if (strcmp(inherited.backend, "cpu") != 0)
+        REFUSED(gpucrypt_engine_open(&own, inherited.backend, 0, 1), UNAVAILABLE, "fork");
+    release_inherited();
+    use_a_new_engine();
+}
+
+static void inherited_handles_are_refused_and_can_be_released(void)
+{
+    static const char *const backends[] = {"cpu", "cuda", "opencl"};
+
+    encrypt_by_libcrypto(&aes_ctr);
+    for (size_t i = 0; i < GC_COUNT(backends); i++) {
+        inherited.backend = backends[i];
+        gpucrypt_status status = gpucrypt_engine_open(&inherited.engine, backends[i], 0, 2);
+        if (i > 0 && status == GPUCRYPT_ERR_UNAVAILABLE)
+            continue;
+        SUCCEEDS(status);
+        inherited.key = new_key(inherited.engine, &aes_ctr, GPUCRYPT_ENCRYPT);
+        SUCCEEDS(gpucrypt_pinned_alloc(&inherited.pinned, inherited.engine, SIZE));
+        SUCCEEDS(gpucrypt_transform(inherited.key, inherited.pinned, plain, SIZE, 0, NULL));
+
+        CONTEXT("%s", backends[i]);
+        in_child(use_inherited);
+        CHECK(memcmp(inherited.pinned, encrypted, SIZE) == 0);
+        expect(inherited.key, &aes_ctr, GPUCRYPT_ENCRYPT, 0, SIZE, false);
+        release_inherited();
+    }
+}
+
 int main(void)
 {
     check_fill(plain, SIZE, &seed);
@@ -329,6 +443,8 @@ int main(void)
     RUN(bad_spans_are_refused_unwritten);
     RUN(every_status_has_its_own_text);
     RUN(threads_share_handles_but_not_errors);
+    RUN(a_child_of_busy_threads_can_open_its_own_engine);
+    RUN(inherited_handles_are_refused_and_can_be_released);
     RUN(cuda_transforms_host_memory);
     RUN(opencl_transforms_host_memory);
     RUN(a_device_call_refuses_host_memory);
