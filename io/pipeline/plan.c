@@ -75,6 +75,8 @@ size_t gc_plan_chunk_size(const struct gc_plan *plan, size_t usual, size_t least
         usual /= 2;
 
     size_t wanted = plan->transfer->chunk_size ? plan->transfer->chunk_size : usual;
+    if (!plan->transfer->allows_tiny_chunks)
+        wanted = gc_max(wanted, GC_MIN_CHUNK_SIZE);
     size_t size = gc_min(gc_min(wanted, GC_MAX_CHUNK_SIZE), gc_plan_size(plan));
     return gc_round_up(gc_max(size, 1), plan->framing->in_unit);
 }

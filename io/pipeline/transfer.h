@@ -9,6 +9,7 @@
 #include "kernels/base/numbers.h"
 #include "kernels/engine/engine.h"
 
+#define GC_MIN_CHUNK_SIZE (64 * GC_KIB) /* below this, setting jobs up costs more than they do */
 #define GC_MAX_CHUNK_SIZE GC_GIB
 
 enum gc_pipeline { GC_PIPELINE_AUTO, GC_PIPELINE_SEQUENTIAL, GC_PIPELINE_QUEUE, GC_PIPELINE_MMAP };
@@ -36,6 +37,7 @@ struct gc_transfer {
     bool pad;                     /* PKCS#7, in the modes that take it */
     const struct gc_range *range; /* NULL: all of it */
     size_t chunk_size;            /* 0: the default. It is rounded up, and changes no output */
+    bool allows_tiny_chunks;      /* for tests: chunk_size may be below GC_MIN_CHUNK_SIZE */
     enum gc_pipeline pipeline;    /* gc_transfer_run() replaces AUTO with its choice */
     bool may_map;                 /* the program passes SIGBUS to gc_mapping_recover() */
     size_t neighbours;            /* how many other transfers are expected beside this one */

@@ -118,6 +118,15 @@ needs_opencl() {
     done
 }
 
+@test "a tiny -bufsize does not make tiny jobs" {
+    sample 200000 >plain
+    flags=(-aes-128-ctr -K "$KEY128" -iv "$IV" -in plain)
+    for pipeline in sequential queue mmap; do # the device breaks down at its sixth job
+        FAULT=halfway gpucrypt-faulty enc "${flags[@]}" -backend cuda -pipeline $pipeline -bufsize 1024 -out out
+        openssl enc "${flags[@]}" | cmp - out
+    done
+}
+
 @test "a device that approves every tag fails its self-test" {
     echo data >plain
     gpucrypt keygen -out identity 2>/dev/null

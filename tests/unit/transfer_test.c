@@ -76,6 +76,7 @@ static void expect(struct gc_transfer transfer, enum gc_direction direction, gc_
         if (gc_engine_admit(on->engine, sample.cipher, direction) == GC_ERR_UNSUPPORTED)
             continue;
         transfer.engine = on->engine;
+        transfer.allows_tiny_chunks = true;
         for (transfer.pipeline = 0; gc_pipeline_names[transfer.pipeline]; transfer.pipeline++) {
             CONTEXT("%s, %s, %s, direction %d, %zu + %zu bytes in chunks of %zu", on->name,
                     gc_pipeline_names[transfer.pipeline], sample.cipher->name, direction,
