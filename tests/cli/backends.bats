@@ -3,7 +3,7 @@
 load helpers
 
 needs_opencl() {
-    backends | grep -qx opencl || skip "no OpenCL device"
+    backends | grep -x opencl >/dev/null || skip "no OpenCL device"
 }
 
 @test "every pipeline on every back end gives openssl's bytes, and prints nothing" {
@@ -73,7 +73,7 @@ needs_opencl() {
     for backend in cuda opencl; do
         fails_with "cannot use the $backend back end" gpucrypt enc -aes-128-ecb -K "$KEY128" -backend $backend -in plain
         [ "${#lines[@]}" -eq 1 ]
-        gpucrypt devices | grep -q "^$backend - unusable ."
+        gpucrypt devices | grep "^$backend - unusable ."
     done
     fails_with "there is no device 1" gpucrypt enc -aes-128-ecb -K "$KEY128" -backend cpu -device 1 -in plain
 }
@@ -140,10 +140,11 @@ needs_opencl() {
     sample 2000000 >plain
     flags=(-aes-128-ctr -K "$KEY128" -iv "$IV" -in plain)
     for pipeline in sequential queue; do
-        FAULT=halfway gpucrypt-faulty enc "${flags[@]}" -backend cuda -pipeline $pipeline -bufsize 64k | cat >part
+        FAULT=halfway fails_with "broke down" bash -o pipefail -c '"$@" | cat >part' - \
+            gpucrypt-faulty enc "${flags[@]}" -backend cuda -pipeline $pipeline -bufsize 64k
         size=$(wc -c <part)
-        ((size < 2000000))
-        openssl enc "${flags[@]}" | cmp -n "$size" - part
+        ((size > 0 && size < 2000000))
+        cmp -n "$size" <(openssl enc "${flags[@]}") part
     done
 }
 

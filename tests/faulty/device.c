@@ -43,6 +43,7 @@ static void unpin(void *context, void *memory, size_t size, void *handle)
 
 static gc_status count(struct gc_device_count *available)
 {
+    faulty_device.counts++;
     *available = (struct gc_device_count){.devices = 1, .gpus = !faulty_device.borrows_cpu};
     return GC_OK;
 }
@@ -85,7 +86,7 @@ static void close_device(struct gc_device *device)
 static gc_status run(struct gc_device *device, struct gc_job *job)
 {
     gc_status status = gc_cpu_backend.run(((struct device *)device)->cpu, job);
-    if (++faulty_device.jobs > GOOD_JOBS && is_fault("halfway")) {
+    if (++faulty_device.jobs > GOOD_JOBS && job->offset > 0 && is_fault("halfway")) {
         /* What stays in the output is right in its first half, and plaintext in its second. */
         size_t half = gc_min(job->in_size, job->out_size) / 2;
         memcpy(job->out + half, job->in + half, half);

@@ -91,8 +91,7 @@ static void a_device_that_borrows_the_cpu_is_never_picked(void)
 {
     struct gc_engine *engine = open_engine("auto", "none");
     faulty_device.borrows_cpu = true;
-    for (int i = 0; i < 10; i++)
-        CHECK_OK(encrypt(engine, GC_PIPELINE_MMAP));
+    encrypt_until(&faulty_device.counts, 1, engine, GC_PIPELINE_MMAP);
     gc_engine_close(engine);
     CHECK(faulty_device.starts == 0);
 }
@@ -108,14 +107,21 @@ static gc_status run_on_slow_pages(struct gc_device *device, struct gc_job *job)
     return GC_OK;
 }
 
-static void slow_pages_do_not_wake_a_gpu(void)
+static gc_status run_slow_cipher(struct gc_device *device, struct gc_job *job)
+{
+    job->out[job->in_size - 1] = 0;
+    return run_on_slow_pages(device, job);
+}
+
+static bool wakes_a_gpu(gc_status (*run)(struct gc_device *device, struct gc_job *job))
 {
     static uint8_t untouched[4][CHUNK];
-    struct gc_device cpu = {.backend = &(struct gc_backend){.run = run_on_slow_pages}};
+    struct gc_device cpu = {.backend = &(struct gc_backend){.run = run}};
     struct gc_auto *chooser = gc_auto_create(&cpu, &(struct gc_engine_config){.threads = 1});
     struct gc_job job = {.in = plain, .in_size = CHUNK};
 
     CHECK(chooser);
+    memset(untouched, 0, sizeof untouched);
     faulty_device = (struct faulty_device){.fault = "start"};
     gc_auto_expect(chooser, (uint64_t)1 << 60);
     CHECK_OK(gc_key_create(&job.key, cipher, GC_ENCRYPT, plain, plain));
@@ -125,7 +131,13 @@ static void slow_pages_do_not_wake_a_gpu(void)
     }
     gc_key_destroy(job.key);
     gc_auto_destroy(chooser);
-    CHECK(faulty_device.starts == 0);
+    return faulty_device.starts > 0;
+}
+
+static void a_slow_cipher_wakes_a_gpu_but_slow_pages_do_not(void)
+{
+    CHECK(wakes_a_gpu(run_slow_cipher));
+    CHECK(!wakes_a_gpu(run_on_slow_pages));
 }
 
 static _Atomic int pinnings;
@@ -183,42 +195,42 @@ static gc_status run_slowly(struct gc_device *device, struct gc_job *job)
     return GC_OK;
 }
 
-struct errand {
+struct shared_job {
     struct gc_auto *chooser;
     struct gc_job job;
 };
 
-static gc_status run_errand(void *context, uint64_t index)
+static gc_status run_shared_job(void *context, uint64_t index)
 {
     (void)index;
-    struct errand errand = *(struct errand *)context;
-    return gc_auto_run(errand.chooser, &errand.job);
+    struct shared_job shared_job = *(struct shared_job *)context;
+    return gc_auto_run(shared_job.chooser, &shared_job.job);
 }
 
 static void one_of_two_threads_makes_room_for_a_gpu_that_is_starting(void)
 {
     static uint8_t out[CHUNK];
     struct gc_device cpu = {.backend = &(struct gc_backend){.run = run_slowly}};
-    struct errand errand = {gc_auto_create(&cpu, &(struct gc_engine_config){.threads = 2}),
-                            {.in = plain, .in_size = CHUNK, .out = out}};
+    struct shared_job shared_job = {gc_auto_create(&cpu, &(struct gc_engine_config){.threads = 2}),
+                                    {.in = plain, .in_size = CHUNK, .out = out}};
     struct gc_workers *workers;
 
-    CHECK(errand.chooser);
+    CHECK(shared_job.chooser);
     closing = false;
     faulty_device = (struct faulty_device){.fault = "start", .on_starting = start_slowly};
-    gc_auto_expect(errand.chooser, (uint64_t)1 << 60);
-    CHECK_OK(gc_key_create(&errand.job.key, cipher, GC_ENCRYPT, plain, plain));
-    for (double start = gc_now(); !gc_auto_is_waking(errand.chooser);) {
+    gc_auto_expect(shared_job.chooser, (uint64_t)1 << 60);
+    CHECK_OK(gc_key_create(&shared_job.job.key, cipher, GC_ENCRYPT, plain, plain));
+    for (double start = gc_now(); !gc_auto_is_waking(shared_job.chooser);) {
         CHECK(gc_now() - start < PATIENCE);
-        CHECK_OK(run_errand(&errand, 0));
+        CHECK_OK(run_shared_job(&shared_job, 0));
     }
 
     CHECK_OK(gc_workers_create(&workers, 2));
-    CHECK_OK(gc_workers_spread(workers, 8, run_errand, &errand));
+    CHECK_OK(gc_workers_spread(workers, 8, run_shared_job, &shared_job));
     closing = true;
     gc_workers_destroy(workers);
-    gc_key_destroy(errand.job.key);
-    gc_auto_destroy(errand.chooser);
+    gc_key_destroy(shared_job.job.key);
+    gc_auto_destroy(shared_job.chooser);
     CHECK(overlaps == 0);
 }
 
@@ -244,7 +256,7 @@ int main(void)
     RUN(a_sound_gpu_joins_the_cpu);
     RUN(the_cpu_takes_over_from_a_gpu_that_fails);
     RUN(a_device_that_borrows_the_cpu_is_never_picked);
-    RUN(slow_pages_do_not_wake_a_gpu);
+    RUN(a_slow_cipher_wakes_a_gpu_but_slow_pages_do_not);
     RUN(the_queue_starts_with_one_buffer_and_recycles_a_few);
     RUN(closing_waits_for_a_gpu_that_is_starting_and_stops_it);
     RUN(one_of_two_threads_makes_room_for_a_gpu_that_is_starting);
