@@ -81,9 +81,13 @@ static gc_status generate(const struct gc_run_options *options)
     if (status == GC_OK)
         status = write_identity(&output, key->recipient, identity);
     if (status == GC_OK)
-        status = announce(&output, key->recipient);
-    if (status == GC_OK)
         status = gc_output_commit(&output);
+
+    /* A recipient is printed only for a key that is saved, and the new file is kept only if it is.
+     */
+    if (status == GC_OK && (status = announce(&output, key->recipient)) != GC_OK &&
+        output.staging && unlink(options->out) != 0)
+        gc_hint("the identity was saved all the same, in %s", options->out);
     gc_output_release(&output);
     gc_wipe(identity, sizeof identity);
     gc_age_keys_free(key);

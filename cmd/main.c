@@ -25,6 +25,7 @@ static gc_status set_up_process(void)
 static gc_status run_command(const struct gc_command *command, char **argv)
 {
     struct gc_arguments arguments;
+    char **environment = environ; /* setenv() adds a variable to a copy */
 
     /* CUDA starts faster with one work queue, but needs many to overlap uploads and downloads. */
     if (setenv("CUDA_DEVICE_MAX_CONNECTIONS", command->saturates_gpu ? "32" : "1", 0) != 0)
@@ -34,6 +35,7 @@ static gc_status run_command(const struct gc_command *command, char **argv)
         return gc_fail_memory();
 
     gc_status status = gc_options_parse(&arguments, settings, command, gc_commands, argv);
+    arguments.environment = environment;
     if (status == GC_OK && arguments.help)
         gc_usage_flags(stderr, command); /* OpenSSL prints -help on stderr too */
     else if (status == GC_OK)

@@ -20,13 +20,10 @@ static const struct gc_option open_flags[] = {
 };
 
 static const struct gc_option_group groups[] = {
-    {"Opening", open_flags, 0},
-    GC_FILE_GROUPS(struct open),
-    GC_RANGE_GROUP(struct open),
-    GC_TREE_GROUP(struct open),
-    GC_PASSWORD_GROUP(struct open),
-    GC_RUN_GROUPS(struct open),
-    {0},
+    {"Opening", open_flags, 0},  GC_FILE_GROUPS(struct open),
+    GC_SHORT_GROUP(struct open), GC_RANGE_GROUP(struct open),
+    GC_TREE_GROUP(struct open),  GC_PASSWORD_GROUP(struct open),
+    GC_RUN_GROUPS(struct open),  {0},
 };
 
 static const struct gc_prompt prompt = {.text = "enter passphrase:", .as_typed = true};
@@ -58,8 +55,11 @@ static gc_status execute(void *settings, const struct gc_arguments *arguments)
     const struct gc_run_options *options = &open->run;
     const struct gc_cipher *cipher;
     const char *given_password = NULL;
-    struct gc_run run = {
-        .options = options, .discard = open->check, .advise = advise, .context = open};
+    struct gc_run run = {.options = options,
+                         .takes_bare_input = true,
+                         .discard = open->check,
+                         .advise = advise,
+                         .context = open};
     struct gc_age_params params = {.get_passphrase = get_passphrase, .context = &run};
     struct gc_request request = {
         .format = &gc_age_format, .params = &params, .direction = GC_DECRYPT};
@@ -70,7 +70,7 @@ static gc_status execute(void *settings, const struct gc_arguments *arguments)
                                         "takes no -out, -outdir, -offset or -length");
     gc_status status = gc_run_take_paths(&run, arguments);
     if (status == GC_OK)
-        status = gc_cipher_sealed(&cipher);
+        status = gc_cipher_of_aead(&cipher, &gc_aead_age);
     if (status == GC_OK)
         status = gc_run_begin(&run, cipher, GC_DECRYPT);
     if (status == GC_OK && gc_password_is_given(&options->password))
@@ -89,7 +89,7 @@ static gc_status execute(void *settings, const struct gc_arguments *arguments)
 const struct gc_command gc_open_command = {
     .name = "open",
     .summary = "Verify and decrypt an age file",
-    .operands = "[-outdir DIR PATH...]",
+    .operands = "[FILE | -outdir DIR PATH...]",
     .max_operands = SIZE_MAX,
     .groups = groups,
     .settings_size = sizeof(struct open),

@@ -28,6 +28,8 @@ static const struct gc_option seal_flags[] = {
 static const struct gc_option_group groups[] = {
     {"Sealing", seal_flags, 0},
     GC_FILE_GROUPS(struct seal),
+    GC_SHORT_GROUP(struct seal),
+    GC_EXEC_GROUP(struct seal),
     GC_TREE_GROUP(struct seal),
     GC_PASSWORD_GROUP(struct seal),
     GC_RUN_GROUPS(struct seal),
@@ -85,6 +87,7 @@ static gc_status execute(void *settings, const struct gc_arguments *arguments)
     const struct gc_cipher *cipher;
     struct gc_run run = {
         .options = &seal->run,
+        .takes_bare_input = true,
         .text_flags = seal->armor ? NULL : "-a",
         .tree_note = has_recipients(seal) ? NULL : SUGGEST_KEY,
     };
@@ -100,7 +103,7 @@ static gc_status execute(void *settings, const struct gc_arguments *arguments)
         return gc_fail(GC_ERR_ARGUMENT, "a file is sealed to recipients or a passphrase, not both");
     gc_status status = gc_run_take_paths(&run, arguments);
     if (status == GC_OK)
-        status = gc_cipher_sealed(&cipher);
+        status = gc_cipher_of_aead(&cipher, &gc_aead_age);
     if (status == GC_OK)
         status = gc_run_begin(&run, cipher, GC_ENCRYPT);
     if (status == GC_OK)
@@ -115,7 +118,7 @@ static gc_status execute(void *settings, const struct gc_arguments *arguments)
 const struct gc_command gc_seal_command = {
     .name = "seal",
     .summary = "Encrypt and authenticate, in the age format",
-    .operands = "[-outdir DIR PATH...]",
+    .operands = "[FILE | -outdir DIR PATH...]",
     .max_operands = SIZE_MAX,
     .groups = groups,
     .settings_size = sizeof(struct seal),

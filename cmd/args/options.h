@@ -6,6 +6,7 @@
 
 /* What a command line holds besides the settings. Releasing a zeroed one is harmless. */
 struct gc_arguments {
+    char **environment;       /* as the process received it; main() sets it */
     const char *command;      /* as it was typed */
     struct gc_words operands; /* never to be repeated in a message, unless they name files */
     bool help;                /* -help ended the parsing */

@@ -1,4 +1,6 @@
 /* `gpucrypt enc`: the flags and files of `openssl enc`. */
+#include <fcntl.h>
+#include <openssl/evp.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -10,6 +12,12 @@
 #include "io/file/descriptor.h"
 
 enum { SEED_SIZE = 1024 }; /* of the file of -writerand */
+
+static bool has_terminal(void)
+{
+    int terminal = open("/dev/tty", O_RDWR | O_CLOEXEC);
+    return terminal >= 0 && close(terminal) == 0;
+}
 
 static gc_status read_password(struct gc_run *run, struct gc_enc *enc)
 {
@@ -28,7 +36,9 @@ static gc_status read_password(struct gc_run *run, struct gc_enc *enc)
     enc->params.password = enc->derives ? password : NULL;
 
     /* With no terminal, the answer came from standard input. */
-    return status == GC_OK && !given ? gc_run_guard(run, "-", "the password file") : status;
+    return status == GC_OK && !given && !has_terminal()
+               ? gc_run_guard(run, "-", "the password file")
+               : status;
 }
 
 static void warn_of_other_salt(const char *file)
@@ -75,6 +85,7 @@ static gc_status write_seed(struct gc_run *run, struct gc_output *seed,
         (gc_is_standard_stream(out) ? fstat(STDOUT_FILENO, &output) : stat(out, &output)) == 0)
         status = gc_run_guard_inode(run, &output, "the output");
     struct gc_output_options options = gc_run_output_options(run);
+    options.private = true;
     run->guarded_count = guarded_count; /* the output is guarded against the seed alone */
     if (status == GC_OK)
         status = gc_output_open(seed, settings->random_file, &options);
@@ -142,7 +153,14 @@ static gc_status resolve_cipher(struct gc_enc_settings *settings, const char *wo
         return gc_fail(GC_ERR_ARGUMENT, "-offset and -length work only with -d");
     if (settings->cipher->mode == GC_MODE_NONE)
         settings->print = GC_PRINT_NOTHING;
-    return settings->bitsliced ? gc_cipher_bitsliced(&settings->cipher) : GC_OK;
+    if (!EVP_default_properties_is_fips_enabled(NULL) || settings->cipher->mode == GC_MODE_NONE)
+        return settings->bitsliced ? gc_cipher_bitsliced(&settings->cipher) : GC_OK;
+    if (settings->bitsliced || settings->run.engine.backend > GC_CHOOSE_CPU)
+        return gc_fail(GC_ERR_UNSUPPORTED,
+                       "OpenSSL's configuration sets fips=yes, so only libcrypto may run the "
+                       "cipher; leave out %s",
+                       settings->bitsliced ? "-bitsliced" : "-backend");
+    return gc_cipher_of_libcrypto(&settings->cipher);
 }
 
 /* What would make the ciphertext fit for a terminal, or NULL if it is, or there is none. */

@@ -68,6 +68,7 @@ static const struct gc_option openssl_flags[] = {
 const struct gc_option_group gc_enc_groups[] = {
     {"Cipher", cipher_flags, 0},
     GC_FILE_GROUPS(settings),
+    GC_EXEC_GROUP(settings),
     GC_RANGE_GROUP(settings),
     GC_TREE_GROUP(settings),
     GC_PASSWORD_GROUP(settings),

@@ -74,12 +74,19 @@ static gc_status fail_unknown_digest(const char *name)
                                          "sha3-512", "sm3",    "blake2b512", "blake2s256"};
     struct gc_nearest nearest;
 
+    if (EVP_default_properties_is_fips_enabled(NULL) && EVP_get_digestbyname(name))
+        return gc_fail(
+            GC_ERR_UNSUPPORTED,
+            "OpenSSL's configuration sets fips=yes, under which libcrypto does not provide %s",
+            name);
     gc_nearest_begin(&nearest, name, strlen(name));
     for (size_t i = 0; i < GC_COUNT(common); i++)
         gc_nearest_consider(&nearest, common[i]);
-    bool shown = gc_nearest_may_show(&nearest);
-    return gc_fail(GC_ERR_ARGUMENT, "unknown digest in -md%s%s; the nearest is %s",
-                   shown ? " " : "", shown ? nearest.word : "", nearest.name);
+    bool shown = gc_nearest_may_show(&nearest), near = gc_nearest_is_near(&nearest);
+    return gc_fail(GC_ERR_ARGUMENT, "unknown digest in -md%s%s; %s %s", shown ? " " : "",
+                   shown ? nearest.word : "",
+                   near ? "the nearest is" : "`openssl list -digest-algorithms` lists",
+                   near ? nearest.name : "them");
 }
 
 static gc_status configure_kdf(struct gc_enc *enc)
@@ -90,8 +97,7 @@ static gc_status configure_kdf(struct gc_enc *enc)
     if (!enc->derives && !settings->digest)
         return GC_OK;
     if (gc_kdf_find_digest(&enc->digest, name) != GC_OK)
-        return settings->digest ? fail_unknown_digest(name)
-                                : gc_fail(GC_ERR_LIBCRYPTO, "libcrypto cannot provide SHA-256");
+        return fail_unknown_digest(name);
     enc->params.kdf.digest = enc->digest;
     if (settings->rounds.given || settings->pbkdf2)
         enc->params.kdf.rounds =

@@ -33,6 +33,17 @@ const struct gc_option gc_output_flags[] = {
     {0},
 };
 
+const struct gc_option gc_short_flags[] = {
+    {"o", "FILE", "The same as -out", GC_FILE(run, out)},
+    {0},
+};
+
+const struct gc_option gc_exec_flags[] = {
+    {"exec", "COMMAND...", "Read the output of COMMAND, which must exit 0; give this flag last",
+     GC_REST(run, exec)},
+    {0},
+};
+
 const struct gc_option gc_outdir_flags[] = {
     {"outdir", "DIR", "Take each PATH, a file or a tree, to the same path below DIR",
      GC_DIRECTORY(outdir, directory)},

@@ -28,6 +28,7 @@ extern const struct gc_option gc_outdir_flags[];
 
 struct gc_run_options {
     const char *in, *out;
+    char **exec;
     struct gc_outdir_options tree;
     enum gc_sync sync;
     struct gc_number offset, length;
@@ -42,6 +43,8 @@ struct gc_run_options {
 /* Each over a struct gc_run_options. */
 extern const struct gc_option gc_input_flags[];    /* -in */
 extern const struct gc_option gc_output_flags[];   /* -out, -sync, -nosync */
+extern const struct gc_option gc_short_flags[];    /* -o */
+extern const struct gc_option gc_exec_flags[];     /* -exec */
 extern const struct gc_option gc_range_flags[];    /* -offset, -length */
 extern const struct gc_option gc_pipeline_flags[]; /* -pipeline, -bufsize */
 extern const struct gc_option gc_report_flags[];   /* -v, -progress, -quiet */
@@ -58,6 +61,8 @@ GC_CHECKED gc_status gc_sole_input(const char **path, const struct gc_run_option
 #define GC_FILE_GROUPS(S) \
     {"Files", gc_input_flags, offsetof(S, run)}, \
     {"Files", gc_output_flags, offsetof(S, run)}
+#define GC_SHORT_GROUP(S) {"Files", gc_short_flags, offsetof(S, run)}
+#define GC_EXEC_GROUP(S) {"Files", gc_exec_flags, offsetof(S, run)}
 #define GC_RANGE_GROUP(S) {"Files", gc_range_flags, offsetof(S, run)}
 #define GC_TREE_GROUP(S) {"Many files", gc_outdir_flags, offsetof(S, run.tree)}
 #define GC_PASSWORD_GROUP(S) {"Password", gc_password_flags, offsetof(S, run.password)}

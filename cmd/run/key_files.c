@@ -61,6 +61,8 @@ static const char *use_of_stdin(const struct gc_run *run)
 {
     const struct gc_run_options *options = run->options;
 
+    if (options->exec)
+        return NULL;
     if (!options->tree.directory)
         return gc_is_stdin(run->in) ? "the data" : NULL;
     return options->tree.list && gc_is_stdin(options->tree.list) ? "the list of files" : NULL;

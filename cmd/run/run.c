@@ -3,16 +3,20 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cmd/run/single.h"
 #include "cmd/run/tree.h"
 #include "io/file/descriptor.h"
+#include "io/format/age/key_text.h"
 #include "pinned/secret.h"
 
 static const char *flag_for_one_file(const struct gc_run_options *options)
 {
     if (options->in || options->out)
         return options->in ? "-in" : "-out";
+    if (options->exec)
+        return "-exec";
     if (options->offset.given)
         return "-offset";
     return options->length.given ? "-length" : NULL;
@@ -27,17 +31,39 @@ static const char *flag_for_many_files(const struct gc_outdir_options *options)
     return options->skip_existing ? "-skip-existing" : NULL;
 }
 
+static gc_status take_input(struct gc_run *run, const struct gc_arguments *arguments)
+{
+    const struct gc_run_options *options = run->options;
+    const char *path = options->in;
+
+    /* A word that names no file may be half of an unquoted password, so it is not repeated. */
+    if (run->takes_bare_input && !path && arguments->operands.count == 1) {
+        path = arguments->operands.words[0];
+        if (!gc_is_standard_stream(path) && access(path, F_OK) != 0 &&
+            (gc_password_is_given(&options->password) || gc_age_holds_identity(path)))
+            return gc_arguments_refuse_operands(arguments, ", and no file has that name");
+    } else if (arguments->operands.count > 0) {
+        return gc_arguments_refuse_operands(arguments,
+                                            "; name files with -in and -out, or give -outdir");
+    }
+    if (path && options->exec)
+        return gc_fail(GC_ERR_ARGUMENT, "%s does not go with -exec",
+                       options->in ? "-in" : "an input file");
+    run->in = gc_is_standard_stream(path) ? NULL : path;
+    run->producer =
+        (struct gc_producer){.command = options->exec, .environment = arguments->environment};
+    return GC_OK;
+}
+
 gc_status gc_run_take_paths(struct gc_run *run, const struct gc_arguments *arguments)
 {
     const struct gc_outdir_options *options = &run->options->tree;
     const char *flag;
 
     if (!options->directory) {
-        run->in = gc_is_standard_stream(run->options->in) ? NULL : run->options->in;
         flag = flag_for_many_files(options);
         return flag ? gc_fail(GC_ERR_ARGUMENT, "%s needs -outdir", flag)
-                    : gc_arguments_refuse_operands(
-                          arguments, "; name files with -in and -out, or give -outdir");
+                    : take_input(run, arguments);
     }
     if ((flag = flag_for_one_file(run->options)))
         return gc_fail(GC_ERR_ARGUMENT, "%s does not go with -outdir", flag);
@@ -87,6 +113,7 @@ gc_status gc_run_end(struct gc_run *run, gc_status status)
     struct gc_outcome outcome;
 
     gc_outcome_save(&outcome, gc_conversion_release(&run->single, status));
+    gc_producer_stop(&run->producer);
     gc_secret_free(run->password);
     gc_engine_abandon(run->engine);
     free(run->guarded);

@@ -11,11 +11,13 @@
 
 gc_status gc_run_guard_inode(struct gc_run *run, const struct stat *file, const char *role)
 {
+    struct stat standard;
     struct gc_guarded_file *guarded =
         reallocarray(run->guarded, run->guarded_count + 1, sizeof *guarded);
 
     if (!guarded)
         return gc_fail_memory();
+    run->reads_stdin |= fstat(STDIN_FILENO, &standard) == 0 && gc_is_same_inode(file, &standard);
     guarded[run->guarded_count++] = (struct gc_guarded_file){*file, role};
     run->guarded = guarded;
     return GC_OK;

@@ -6,11 +6,13 @@
 #define GC_SETUP_H
 
 #include "cmd/run/flags.h"
+#include "cmd/run/producer.h"
 #include "io/convert/convert.h"
 
 struct gc_run {
     /* The command sets these, and zeroes the rest. */
     const struct gc_run_options *options;
+    bool takes_bare_input;  /* one operand may stand for -in */
     bool discard;           /* verify the data and open no output */
     const char *text_flags; /* set if the output is binary: the flags that would make it text */
     const char *tree_note;  /* if set, a run over more than one file prints this warning */
@@ -24,11 +26,13 @@ struct gc_run {
     const char *in;        /* the one input; NULL for standard input or a tree */
     struct gc_words paths; /* the inputs of a tree */
     struct gc_conversion single;
+    struct gc_producer producer;
 
     struct gc_engine *engine;
     struct gc_progress progress;
     struct gc_guarded_file *guarded;
     size_t guarded_count;
+    bool reads_stdin; /* one of those is standard input */
 
     pthread_mutex_t lock; /* over the password */
     char *password;

@@ -6,6 +6,7 @@
 #include "cmd/run/signals.h"
 #include "cmd/ui/message.h"
 #include "io/file/descriptor.h"
+#include "io/file/text.h"
 
 /* A file of at most this size is done before its progress could be shown. */
 #define BRIEF_SIZE (64 * GC_KIB)
@@ -35,7 +36,7 @@ gc_status gc_run_single_begin(struct gc_run *run)
         gc_note("bufsize=auto");
     if (!run->discard && gc_is_standard_stream(options->out))
         status = refuse_terminal(run, STDOUT_FILENO);
-    if (status != GC_OK || input->source)
+    if (status != GC_OK || input->source || options->exec)
         return status;
 
     /* Standard input is opened later, since the password may come first on it. */
@@ -77,8 +78,34 @@ static gc_status approve(struct gc_conversion *conversion)
 {
     struct gc_run *run = run_of(conversion);
 
+    gc_status status = run->options->exec ? gc_producer_finish(&run->producer) : GC_OK;
     gc_progress_stop(&run->progress);
-    return run->side_output ? gc_output_commit(run->side_output) : GC_OK;
+    return status == GC_OK && run->side_output ? gc_output_commit(run->side_output) : status;
+}
+
+static gc_status open_late_input(struct gc_run *run)
+{
+    const char *source = run->options->password.source;
+
+    if (!run->options->exec)
+        return gc_input_open(&run->single.input, NULL);
+    if (source && gc_starts_with(source, "env:"))
+        run->producer.secret_variable = source + strlen("env:");
+    run->producer.keeps_stdin = !run->reads_stdin;
+    return gc_producer_start(&run->producer, &run->single.input);
+}
+
+/* In a pipeline we cannot see that the producer failed, but no output at all is a sign of it. */
+static void warn_of_empty_input(const struct gc_run *run)
+{
+    const struct gc_input *input = &run->single.input;
+    const struct gc_output *output = &run->single.output;
+
+    if (input->fd >= 0 && !S_ISREG(input->stat.st_mode) && gc_input_position(input) == 0 &&
+        output->replaced_size > 0)
+        gc_warn("%s was empty, and has replaced %s, which held %" PRIu64 " bytes%s", input->name,
+                output->name, output->replaced_size,
+                run->options->exec ? "" : "; with -exec, a producer that fails replaces nothing");
 }
 
 static void report(struct gc_run *run)
@@ -97,13 +124,15 @@ gc_status gc_run_single(struct gc_run *run, const struct gc_request *request)
 {
     struct gc_conversion *conversion = &run->single;
 
-    gc_status status = conversion->input.source ? GC_OK : gc_input_open(&conversion->input, NULL);
+    gc_status status = conversion->input.source ? GC_OK : open_late_input(run);
     if (status != GC_OK)
         return status;
     conversion->open_output = open_output;
     conversion->approve = approve;
     status = gc_convert(conversion, request);
     gc_progress_stop(&run->progress);
+    if (status == GC_OK)
+        warn_of_empty_input(run);
     if (status == GC_OK && run->options->verbose && !request->header_only)
         report(run);
     return gc_run_advise(run, conversion, run->in, status);

@@ -38,9 +38,16 @@ static gc_status write_payload(struct gc_conversion *conversion, const struct gc
     transfer->key = conversion->key;
     transfer->input = &conversion->input;
 
-    gc_status status = gc_transfer_check_end(transfer);
+    /*
+     * A seekable input's end is tested first, to fail fast. But verified chunks are worth having,
+     * so an output that cannot be taken back gets all of those before the damage.
+     */
+    bool verifies = gc_key_cipher(conversion->key)->aead != NULL;
+    gc_status status = verifies ? GC_OK : gc_transfer_check_end(transfer);
     if (status == GC_OK)
         status = conversion->open_output(conversion);
+    if (status == GC_OK && verifies && (!conversion->output.sink || conversion->output.staging))
+        status = gc_transfer_check_end(transfer);
     if (status == GC_OK && conversion->output.sink)
         status = begin_output(conversion, request);
     return status == GC_OK ? gc_transfer_run(transfer) : status;

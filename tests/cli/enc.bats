@@ -62,7 +62,7 @@ refused() {
     refused 'unknown flag -pbkfd2; did you mean -pbkdf2?' enc -pbkfd2
     refused 'did you mean -aes-256-cbc?' enc -aes-265-cbc
     refused 'did you mean -iv?' enc -IV "$IV"
-    refused 'unknown flag -bogus; the nearest is' enc -bogus
+    refused 'unknown flag -bogus;' enc -bogus
     refused 'the nearest is sha256' enc -aes128 -k pw -md sha265
     refused 'the nearest is devices' devcies
     refused 'a command comes before the flags' -aes128
@@ -230,11 +230,11 @@ refused() {
 @test "-writerand writes 1024 bytes, but never over the input or the output" {
     echo hello >plain
     gpucrypt enc -in plain -out copy -writerand seed
-    [ "$(wc -c <seed)" -eq 1024 ]
+    [ "$(stat -c "%s %a" seed)" = "1024 600" ]
     fails_with 'the input' gpucrypt enc -in plain -out other -writerand plain
     [[ $(<plain) == hello && ! -e other ]]
     fails_with 'the output' bash -c 'gpucrypt enc -in plain -writerand copy >copy'
-    cmp copy plain
+    [ ! -s copy ]
     gpucrypt enc -aes128 -k pw -P -in plain -writerand printed
     [ "$(wc -c <printed)" -eq 1024 ]
 }

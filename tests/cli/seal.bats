@@ -142,7 +142,7 @@ at_every_size() {
     sealed 1
     run on-terminal -- gpucrypt seal -R x25519.pub -in plain
     [[ $output == *'use -a or -out'*'[exit 1, '* ]]
-    on-terminal -- gpucrypt seal -a -R x25519.pub -in plain | sed '/-END AGE/q' >screen
+    on-terminal -- gpucrypt seal -a -R x25519.pub -in plain | sed '1,/-END AGE/!d' >screen
     gpucrypt open -i x25519 -in screen | cmp - plain
 }
 
@@ -177,11 +177,16 @@ refused() {
     done
 }
 
+# slice FILE OFFSET SIZE
+slice() {
+    dd if="$1" iflag=skip_bytes,count_bytes skip="$2" count="$3" bs=64K status=none
+}
+
 # chunks INDEX...: the header of the file sealed, then those of its chunks.
 chunks() {
     head -c "$X25519_START" sealed
     for index; do
-        tail -c +$((X25519_START + index * SEALED_CHUNK + 1)) sealed | head -c "$SEALED_CHUNK"
+        slice sealed $((X25519_START + index * SEALED_CHUNK)) "$SEALED_CHUNK"
     done
 }
 
@@ -214,6 +219,11 @@ chunks() {
     done
 }
 
+# release FLAG...: opens into a pipe, and keeps what came through it in the file released.
+release() {
+    gpucrypt open "$@" | cat >released
+}
+
 @test "a pipe gets all before the first bad chunk and nothing after, however many workers run" {
     sealed $((200 * CHUNK + 1))
     head -c $((37 * CHUNK)) plain >good
@@ -222,14 +232,52 @@ chunks() {
         for size in 64K 256K 4M; do
             flags=(-backend "$backend" -threads 16 -bufsize "$size" -i x25519)
             echo "${flags[*]}"
-            gpucrypt open "${flags[@]}" -in sealed | cat >released
-            [ "${PIPESTATUS[0]}" = 1 ]
+            fails_with 'chunk 37 ' release "${flags[@]}" -in sealed
             cmp released good
-            gpucrypt open "${flags[@]}" < <(cat sealed) | cat >released
-            [ "${PIPESTATUS[0]}" = 1 ]
+            fails_with 'chunk 37 ' release "${flags[@]}" < <(cat sealed)
             cmp released good
         done
     done
+}
+
+@test "a pipe gets the verified chunks of a file that is cut short or extended, as from age" {
+    sealed $((4 * CHUNK))
+    head -c $((X25519_START + 2 * SEALED_CHUNK + 100)) sealed >within
+    chunks 0 1 >edge
+    { cat sealed && echo; } >extended
+    for file in within edge extended; do
+        run ! sh -c "age -d -i x25519 $file >wanted"
+        [ "$(wc -c <wanted)" -ge $((2 * CHUNK)) ]
+        for backend in $(backends); do
+            echo "$file, $backend"
+            fails_with "$file: " release -backend "$backend" -i x25519 -in $file
+            cmp released wanted
+            fails_with 'standard input: ' release -backend "$backend" -i x25519 < <(cat $file)
+            cmp released wanted
+        done
+    done
+}
+
+@test "seal and open take -o, and one bare file name as the input" {
+    sealed 100
+    gpucrypt seal -R x25519.pub -o ours plain
+    gpucrypt open ours -i x25519 -o back
+    cmp back plain
+    gpucrypt open -i x25519 - <ours | cmp - plain
+    fails_with 'missing' gpucrypt open -i x25519 missing
+    fails_with 'give -outdir' gpucrypt open -i x25519 ours sealed
+    fails_with 'extra argument' gpucrypt open -i x25519 -in ours sealed
+    fails_with 'no file has that name' gpucrypt seal -k correct horse -o out
+    [[ $output != *horse* ]]
+}
+
+@test "keygen prints a recipient only for a key that it has saved" {
+    for call in linkat fdatasync; do
+        run -1 --separate-stderr inject log "$call:1+:ENOSPC" -- gpucrypt keygen -out key
+        [[ -z $output && ! -e key ]]
+    done
+    fails_with 'No space left' sh -c 'gpucrypt keygen -out key >/dev/full'
+    [ ! -e key ]
 }
 
 @test "a range gives those bytes, from a file, a pipe or armor" {
@@ -238,7 +286,7 @@ chunks() {
     for range in 0:0 0:1 65535:2 65536:65536 70000:100000 196700:500 196708:1 999999:1; do
         flags=(-i x25519 -offset "${range%:*}" -length "${range#*:}")
         echo "${flags[*]}"
-        tail -c +$((${range%:*} + 1)) plain | head -c "${range#*:}" >wanted
+        slice plain "${range%:*}" "${range#*:}" >wanted
         for backend in $(backends); do
             gpucrypt open -backend "$backend" "${flags[@]}" -in sealed -out part
             cmp part wanted

@@ -29,7 +29,7 @@ static gc_status make_payload_key(struct gc_key **payload_key, enum gc_direction
     const struct gc_cipher *cipher;
     uint8_t key[GC_AGE_KEY_SIZE];
 
-    gc_status status = gc_cipher_sealed(&cipher);
+    gc_status status = gc_cipher_of_aead(&cipher, &gc_aead_age);
     if (status == GC_OK)
         status =
             gc_age_hkdf(key, file_key, GC_AGE_FILE_KEY_SIZE, nonce, GC_AGE_NONCE_SIZE, "payload");

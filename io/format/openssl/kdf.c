@@ -13,7 +13,8 @@
 gc_status gc_kdf_find_digest(EVP_MD **digest, const char *name)
 {
     *digest = EVP_MD_fetch(NULL, name, NULL);
-    OSSL_LIB_CTX *legacy = *digest ? NULL : gc_legacy_context();
+    OSSL_LIB_CTX *legacy =
+        *digest || EVP_default_properties_is_fips_enabled(NULL) ? NULL : gc_legacy_context();
     if (legacy) {
         /* The older table also knows the aliases that no provider lists, such as rmd160. */
         const EVP_MD *known = EVP_get_digestbyname(name);

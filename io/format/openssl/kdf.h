@@ -17,7 +17,8 @@ struct gc_kdf {
 
 /*
  * The caller frees the digest with EVP_MD_free(). libcrypto's legacy provider is loaded only for a
- * name that the others lack. GC_ERR_ARGUMENT means that it is unknown; the text does not repeat it.
+ * name that the others lack, and never under fips=yes. GC_ERR_ARGUMENT means that it is unknown;
+ * the text does not repeat it.
  */
 GC_CHECKED gc_status gc_kdf_find_digest(EVP_MD **digest, const char *name);
 

@@ -1,5 +1,7 @@
 #include "io/format/openssl/salted.h"
 
+#include <openssl/evp.h>
+#include <openssl/rand.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -41,6 +43,10 @@ gc_status gc_salted_read(struct gc_source *source, struct gc_salt *salt)
 
 gc_status gc_salt_generate(struct gc_salt *salt)
 {
+    if (EVP_default_properties_is_fips_enabled(NULL))
+        return RAND_bytes(salt->bytes, (int)salt->size) == 1
+                   ? GC_OK
+                   : gc_fail_libcrypto("cannot make a salt");
     return getentropy(salt->bytes, salt->size) == 0 ? GC_OK : gc_fail_errno("cannot make a salt");
 }
 

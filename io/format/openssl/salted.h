@@ -22,7 +22,8 @@ GC_CHECKED gc_status gc_salted_detect(struct gc_source *source, bool *salted);
 /* Reads a header with salt->size bytes of salt. After GC_ERR_FORMAT, all is still unread. */
 GC_CHECKED gc_status gc_salted_read(struct gc_source *source, struct gc_salt *salt);
 
-/* Fills salt->size bytes from the operating system's generator. */
+/* Fills salt->size bytes from the system's generator, which starts faster, or under fips=yes from
+ * libcrypto's. */
 GC_CHECKED gc_status gc_salt_generate(struct gc_salt *salt);
 
 /* Makes the header, for the caller to free(). */
