@@ -2,10 +2,25 @@
 # Published vectors, on every back end that is present.
 load ../cli/helpers
 
-@test "every row of vectors/kat, both ways" {
-    known-answers "$SHARED"/vectors/kat/*.tsv >log || { cat log && false; }
-    grep -E '^# |passed' log | sed 's/^\(# \)\?/# /' >&3
-    [ "$(grep -c '^ok' log)" -eq 42 ] || [ "${BACKEND:-cpu}" != cpu ] # all but XTS
+# answers_match CPU_COUNT GPU_COUNT [FLAG...] FILE...: on each back end by itself, that many files
+# pass. A GPU is not given OFB, for which it has no kernel.
+answers_match() {
+    local backend word words count
+    for backend in ${BACKEND:-$(backends)}; do
+        count=$1 words=()
+        [[ $backend == cpu ]] || count=$2
+        for word in "${@:3}"; do
+            [[ $backend != cpu && $word == *-ofb.tsv ]] || words+=("$word")
+        done
+        BACKEND=$backend known-answers "${words[@]}" | tee log
+        grep -qx "$count passed, 0 failed, 0 skipped" log
+    done
+}
+
+@test "every row of vectors/kat but XTS, both ways" {
+    ln -s "$SHARED"/vectors/kat/*.tsv .
+    rm ./*-xts.tsv
+    answers_match 42 36 ./*.tsv
 }
 
 # The originals as rows of known-answers. Text stands in quotes, and one row is a forgery.
@@ -32,6 +47,63 @@ authenticated_rows() {
 
 @test "ChaCha20-Poly1305's rows, through the two halves of the kernel" {
     authenticated_rows >chacha20-poly1305.tsv
-    known-answers chacha20-poly1305.tsv >log || { cat log && false; }
+    answers_match 1 1 chacha20-poly1305.tsv
     grep -q '^ok chacha20-poly1305: 70 rows' log
+}
+
+# monte_carlo_rows FAMILY MODE SECTION FILE...: sorts the rows of NIST's and Twofish's files into
+# FAMILY-BITS-MODE.tsv. A file with no sections is all encryption.
+monte_carlo_rows() {
+    cat "${@:4}" | tr -d '\r' | awk -F' *= *' -v OFS='\t' -v wanted="[$3]" '
+        BEGIN { section = "[ENCRYPT]"; iv = "-" }
+        /^\[/ { section = $0; plain = "" }
+        $1 == "KEY" { key = $2; plain = cipher = "" }
+        $1 == "IV" { iv = $2 }
+        $1 == "PLAINTEXT" || $1 == "PT" { plain = $2 }
+        $1 == "CIPHERTEXT" || $1 == "CT" { cipher = $2 }
+        plain != "" && cipher != "" && section == wanted { print key, iv, plain, cipher; plain = "" }' |
+        sort_rows "$1" "$2"
+}
+
+# sort_rows FAMILY MODE: writes a file for each key size, with one row in 25 unless FULL=1.
+sort_rows() {
+    local step=25
+    ! is_full || step=1
+    awk -v family="$1" -v mode="$2" -v step=$step '
+        { file = family "-" 4 * length($1) "-" mode ".tsv" }
+        rows[file] == 0 { print "heading" >file }
+        rows[file]++ % step == 0 { print >file }'
+}
+
+aes_monte_carlo_rows() {
+    local mode
+    for mode in ecb cbc cfb ofb; do
+        monte_carlo_rows aes $mode "$1" "$SHARED/vectors/aes/mct/${mode^^}"*.rsp
+    done
+}
+
+@test "AES's Monte Carlo rows, encrypting" {
+    aes_monte_carlo_rows ENCRYPT
+    answers_match 12 9 -n 1000 ./*.tsv
+}
+
+@test "AES's Monte Carlo rows, decrypting" {
+    aes_monte_carlo_rows DECRYPT
+    answers_match 12 9 -n 1000 -d ./*.tsv
+}
+
+@test "Twofish's Monte Carlo rows" {
+    monte_carlo_rows twofish ecb ENCRYPT "$SHARED/vectors/twofish/ECB_E_M.TXT"
+    monte_carlo_rows twofish cbc ENCRYPT "$SHARED/vectors/twofish/CBC_E_M.TXT"
+    answers_match 6 6 -n 10000 ./*.tsv
+}
+
+@test "Serpent's iterated rows" {
+    # A long key goes on in the next line.
+    cat "$SHARED"/vectors/serpent/Serpent-* | tr -d ' \r' | awk -F= -v OFS='\t' '
+        $1 == "key" { key = $2 }
+        /^[0-9A-F]+$/ { key = key $0 }
+        $1 == "plain" { plain = $2 }
+        $1 == "Iterated1000times" { print key, "-", plain, $2 }' | sort_rows serpent ecb
+    answers_match 3 3 -n 1000 ./*.tsv
 }

@@ -1,17 +1,21 @@
 /*
- * known-answers FILE...: runs published rows both ways on every back end that takes them.
- * A file is named CIPHER.tsv and holds a heading, then key, IV, plaintext and ciphertext in hex.
- * Rows of chacha20-poly1305.tsv go on with the associated data and the tag.
+ * known-answers [-n BLOCKS [-d]] FILE...: runs published rows both ways on every back end that
+ * takes them. A file is named CIPHER.tsv and holds a heading, then key, IV, plaintext and
+ * ciphertext in hex. Rows of chacha20-poly1305.tsv go on with the associated data and the tag.
+ *
+ * With -n the rows are Monte Carlo tests: the plaintext is the first of BLOCKS inputs, and the
+ * ciphertext the last output. With -d it is the other way round.
  */
 #include <openssl/crypto.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "kernels/base/numbers.h"
 #include "kernels/modes/poly1305.h"
 #include "tests/support/check.h"
 #include "tests/support/engines.h"
 
-enum { KEY, IV, PLAIN, ENCRYPTED, ASSOCIATED, TAG, FIELDS, MOST = 16384 };
+enum { KEY, IV, PLAIN, ENCRYPTED, ASSOCIATED, TAG, FIELDS, BLOCK = 16, MOST = 10000 * BLOCK };
 
 static struct field {
     uint8_t bytes[MOST];
@@ -20,9 +24,18 @@ static struct field {
 
 static const struct test_engine *engines;
 
+static struct {
+    size_t blocks; /* 0 for plain rows */
+    enum gc_direction direction;
+    struct gc_engine *cpu;
+} monte_carlo = {.direction = GC_ENCRYPT};
+
 static void parse_row(char *line)
 {
-    memset(row, 0, sizeof row);
+    for (struct field *field = row; field < row + FIELDS; field++) {
+        memset(field->bytes, 0, field->size); /* Poly1305 reads the zeros after a field's end */
+        field->size = 0;
+    }
     for (struct field *field = row; line && field < row + FIELDS; field++) {
         const char *hex = strsep(&line, "\t\n");
         if (*hex && *hex != '-')
@@ -93,6 +106,39 @@ static unsigned check_authenticated_row(const struct gc_cipher *chacha20)
     return check_row(chacha20, iv);
 }
 
+/*
+ * Each input of a Monte Carlo row depends on earlier outputs, so the CPU makes them a block at a
+ * time. Once the last output matches, the row is replaced by the whole message, for check_row().
+ */
+static void expand_monte_carlo_row(const struct gc_cipher *cipher)
+{
+    enum gc_direction way = monte_carlo.direction;
+    struct field *in = &row[PLAIN + way], *out = &row[ENCRYPTED - way];
+    size_t size = monte_carlo.blocks * BLOCK;
+    struct gc_job job = {.in_size = BLOCK};
+    uint8_t wanted[BLOCK];
+
+    CHECK(in->size == BLOCK && out->size == BLOCK && size <= MOST);
+    memcpy(wanted, out->bytes, BLOCK);
+    CHECK_OK(gc_key_create(&job.key, cipher, way, row[KEY].bytes, row[IV].bytes));
+    for (size_t at = 0; at < size; at += BLOCK) {
+        if (at > 0) {
+            const uint8_t *next = out->bytes + at - BLOCK;
+            if (cipher->mode != GC_MODE_ECB)
+                next = at == BLOCK ? row[IV].bytes : next - BLOCK;
+            memcpy(in->bytes + at, next, BLOCK);
+            memcpy(job.previous, in->bytes + at - BLOCK, BLOCK);
+        }
+        job.offset = at;
+        job.in = in->bytes + at;
+        job.out = out->bytes + at;
+        CHECK_OK(gc_engine_run(monte_carlo.cpu, &job));
+    }
+    gc_key_destroy(job.key);
+    CHECK(memcmp(out->bytes + size - BLOCK, wanted, BLOCK) == 0);
+    in->size = out->size = size;
+}
+
 static void check_file(const char *path)
 {
     char name[64], *line = NULL;
@@ -102,11 +148,7 @@ static void check_file(const char *path)
 
     snprintf(name, sizeof name, "%.*s", (int)strcspn(basename(path), "."), basename(path));
     bool authenticated = strcmp(name, "chacha20-poly1305") == 0;
-    if (gc_cipher_find(&cipher, authenticated ? "chacha20" : name) == GC_ERR_UNSUPPORTED) {
-        printf("# skip: %s\n", gc_failure());
-        check_skipped++;
-        return;
-    }
+    CHECK_OK(gc_cipher_find(&cipher, authenticated ? "chacha20" : name));
     twin = cipher;
     bool has_twin = gc_cipher_bitsliced(&twin) == GC_OK;
 
@@ -115,21 +157,32 @@ static void check_file(const char *path)
     while (getline(&line, &capacity, file) > 0) {
         CONTEXT("%s, row %u", name, ++rows);
         parse_row(line);
+        if (monte_carlo.blocks)
+            expand_monte_carlo_row(cipher);
         runs += authenticated ? check_authenticated_row(cipher) : check_row(cipher, row[IV].bytes);
         runs += has_twin ? check_row(twin, row[IV].bytes) : 0;
     }
-    CHECK(rows > 0);
-    printf("%s %s: %u rows, %u runs\n", runs ? "ok" : "skipped", name, rows, runs);
-    ++*(runs ? &check_passed : &check_skipped);
+    CHECK(rows > 0 && runs >= rows);
+    printf("ok %s: %u rows, %u runs\n", name, rows, runs);
+    check_passed++;
     free(line);
     fclose(file);
 }
 
 int main(int argc, char **argv)
 {
+    for (int option; (option = getopt(argc, argv, "dn:")) != -1;) {
+        CHECK(option != '?');
+        if (option == 'd')
+            monte_carlo.direction = GC_DECRYPT;
+        else
+            monte_carlo.blocks = strtoul(optarg, NULL, 10);
+    }
     engines = engines_open(false);
-    for (int i = 1; i < argc; i++)
+    CHECK_OK(gc_engine_open(&monte_carlo.cpu, &(struct gc_engine_config){.backend = "cpu"}));
+    for (int i = optind; i < argc; i++)
         check_file(argv[i]);
+    gc_engine_close(monte_carlo.cpu);
     engines_close();
     return check_end();
 }
