@@ -2,6 +2,8 @@
 # Seeded draws of flags and lengths, against the installed openssl. SEED and ROUNDS explore further.
 load helpers
 
+if is_full; then ROUNDS=${ROUNDS:-400}; else ROUNDS=${ROUNDS:-50}; fi
+
 CIPHERS=(aes-{128,192,256}-{ecb,cbc,ctr,cfb,ofb} aes-128-cfb{1,8} camellia-{128,256}-{ecb,cbc,ctr,cfb}
     aria-192-{cbc,ctr} chacha20 des3 des-ede{,3-cfb,3-ofb} des-ecb bf-cbc cast5-cfb rc4 aes256)
 
@@ -60,7 +62,7 @@ agree() {
 @test "each decrypts what the other encrypts, and with no random salt the bytes are the same" {
     state=${SEED:-1}
     passed=0
-    for ((round = 0; round < ${ROUNDS:-100}; round++)); do
+    for ((round = 0; round < ROUNDS; round++)); do
         draw
         agree -in plain
         [ "$code" -eq 0 ] || continue
@@ -79,7 +81,7 @@ agree() {
 @test "a cut file or a wrong digest gives the same exit code, and on success the same bytes" {
     state=${SEED:-2}
     failed=0
-    for ((round = 0; round < ${ROUNDS:-100}; round++)); do
+    for ((round = 0; round < ROUNDS; round++)); do
         draw
         [[ " ${flags[*]} " != *' -a '* ]] || continue # openssl hides damage to base64
         theirs -in plain -out sealed || continue

@@ -9,9 +9,11 @@ keystream() {
 
 @test "it writes as many bytes as asked, and others each time" {
     for size in 0 1 17 1K 3M; do
-        [ "$(gpucrypt rand $size | wc -c)" -eq "$(numfmt --from=iec $size)" ]
+        gpucrypt rand $size | wc -c | grep -x "$(numfmt --from=iec $size)"
     done
-    [ "$(gpucrypt rand -hex 16)" != "$(gpucrypt rand -hex 16)" ]
+    first=$(gpucrypt rand -hex 16)
+    second=$(gpucrypt rand -hex 16)
+    [[ $first != "$second" ]]
 }
 
 @test "a seed gives the documented bytes on every back end and pipeline" {

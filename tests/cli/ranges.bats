@@ -62,7 +62,7 @@ ranges_match() {
     gpucrypt enc -d "${flags[@]}" -in sealed -offset 2M | cmp - <(slice 2M 1M)
     gpucrypt enc -d "${flags[@]}" -in sealed -length 3K | cmp - <(slice 0 3K)
     gpucrypt enc -d "${flags[@]}" -in sealed -offset 010 -length 1T | cmp - <(slice 10 3M)
-    [ "$(gpucrypt enc -d "${flags[@]}" -in sealed -offset 1G | wc -c)" -eq 0 ]
+    gpucrypt enc -d "${flags[@]}" -in sealed -offset 1G | cmp - /dev/null
 }
 
 @test "a range of a huge file reads only what it needs" {

@@ -29,12 +29,12 @@ opens() {
 @test "PHP" {
     printf %s Oc5mDigjX9sQtI7SKXimyA== >file # by PHP 8.2
     hex() { printf %s "$1" | od -An -v -tx1 | tr -d ' \n'; }
-    [ "$(key=$(hex secret) iv=$(hex 1234567890abcdef) sh -c "$(recipe PHP)")" = 'from PHP' ]
+    key=$(hex secret) iv=$(hex 1234567890abcdef) prints 'from PHP' bash -o pipefail -c "$(recipe PHP)"
 }
 
 @test "the two commands for a seed agree" {
     grep -A 1 '^gpucrypt rand -seed' "$ROOT/docs/openssl.md" >commands
     sh -c "$(head -n 1 commands)" >ours
-    sh -c "$(tail -n 1 commands)" | cmp - ours
+    bash -o pipefail -c "$(tail -n 1 commands)" | cmp - ours
     [ -s ours ]
 }
