@@ -3,10 +3,18 @@
 ROOT=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
 
 BUILD_PACKAGES=(build-essential cmake libssl-dev zlib1g-dev opencl-c-headers)
-TEST_PACKAGES=("${BUILD_PACKAGES[@]}" acl age attr bats libgcrypt20-dev nettle-dev
+TEST_PACKAGES=("${BUILD_PACKAGES[@]}" acl age attr bats libgcrypt20-dev nettle-dev ninja-build
     ocl-icd-libopencl1 openssh-client openssl parallel pkg-config pocl-opencl-icd time valgrind)
-TEST_PACKAGES+=(bash-completion file fish man-db zsh) # for what is installed
-export BUILD_PACKAGES TEST_PACKAGES
+TEST_PACKAGES+=(bash-completion file fish man-db zsh)    # for what is installed
+TEST_PACKAGES+=(bindfs exfat-fuse exfatprogs fuse3 rclone) # for other file systems
+SANITIZER_PACKAGES=(clang libclang-rt-dev)
+LINT_PACKAGES=(clang clang-format clang-tidy git jq python3-venv shellcheck)
+export BUILD_PACKAGES TEST_PACKAGES SANITIZER_PACKAGES LINT_PACKAGES
+
+# Whether FULL=1 asks for the exhaustive form of everything.
+is_full() {
+    [[ ${FULL:-} == 1 ]]
+}
 
 as_root() {
     if ((EUID == 0)); then "$@"; else sudo "$@"; fi
@@ -31,19 +39,56 @@ need() {
         apt-get install -y -qq --no-remove --no-install-recommends "${missing[@]}" </dev/null >&2
 }
 
-# build FOLDER [CMAKE_OPTION...]
-build() {
-    cmake -S "$ROOT" -B "$1" "${@:2}" </dev/null >&2
-    cmake --build "$1" --parallel "$(nproc)" </dev/null >&2
+# configure FOLDER [CMAKE_OPTION...]: a new folder gets Ninja, which keeps the cores busier than make.
+configure() {
+    local generator=${CMAKE_GENERATOR:-Unix Makefiles}
+    ! command -v ninja >/dev/null || generator=Ninja
+    CMAKE_GENERATOR=$generator cmake -S "$ROOT" -B "$1" -DGPUCRYPT_TESTS=ON "${@:2}" </dev/null >&2
 }
 
-# Sets BUILD to a folder that has the tests, and builds it unless the caller has named one.
+# compile FOLDER [TARGET...]: shows the build's output only if it fails.
+compile() {
+    local log
+    echo "$0: building ${1#"$ROOT/"}" >&2
+    log=$(cmake --build "$1" --parallel "$(nproc)" ${2:+--target "${@:2}"} </dev/null 2>&1) || {
+        echo "$log" >&2
+        return 1
+    }
+}
+
+# That of the first GPU, or sm_90 where there is none. FULL=1 gives none, which means all.
+cuda_architecture() {
+    local found
+    if is_full; then return; fi
+    found=$(nvidia-smi --id=0 --query-gpu=compute_cap --format=csv,noheader 2>/dev/null) || found=9.0
+    echo "${found/./}"
+}
+
+# use_test_build [CMAKE_OPTION...]: sets BUILD to a folder that has the tests, and builds it unless
+# the caller has named one. It is not build/, since a package must have every CUDA architecture.
 use_test_build() {
     if [[ -z ${BUILD:-} ]]; then
-        BUILD=$ROOT/build
+        BUILD=$ROOT/build-test
         need "${TEST_PACKAGES[@]}"
-        build "$BUILD" -DGPUCRYPT_TESTS=ON "$@"
+        configure "$BUILD" -DGPUCRYPT_CUDA_ARCH="$(cuda_architecture)" "$@"
+        compile "$BUILD"
     fi
     BUILD=$(realpath "$BUILD")
     export BUILD PATH=$BUILD:$PATH
+}
+
+# configure_sanitized FOLDER SANITIZERS. The drivers are left out: PoCL leaks, and is not built for
+# TSan.
+configure_sanitized() {
+    local rounds=OFF
+    ! is_full || rounds=ON
+    need "${TEST_PACKAGES[@]}" "${SANITIZER_PACKAGES[@]}"
+    CC=clang configure "$1" -DGPUCRYPT_CUDA=OFF -DGPUCRYPT_OPENCL=OFF -DCMAKE_C_FLAGS_RELEASE=-O1 \
+        -DGPUCRYPT_SANITIZE="$2" -DGPUCRYPT_INSTRUMENT_ROUNDS=$rounds
+}
+
+# Sets BUILD to the folder that scripts/sanitize and scripts/fuzz share.
+configure_asan() {
+    BUILD=$ROOT/build-asan
+    configure_sanitized "$BUILD" address,undefined,fuzzer-no-link
 }

@@ -7,6 +7,11 @@ add_library(gc_test_support STATIC ${sources})
 target_link_libraries(gc_test_support PUBLIC gc_cmd ${GCRYPT_LIBRARY} ${NETTLE_LIBRARY})
 target_link_options(gc_test_support INTERFACE LINKER:--as-needed)
 
+# The OpenCL settings of cli/helpers.bash, whose cache of kernels these programs share.
+set(cache ${PROJECT_BINARY_DIR}/test-cache)
+set(test_environment XDG_CACHE_HOME=${cache} POCL_CACHE_DIR=${cache}/pocl
+                     POCL_WORK_GROUP_SPECIALIZATION=0)
+
 file(GLOB programs CONFIGURE_DEPENDS unit/*_test.c)
 if(CMAKE_CUDA_COMPILER AND GPUCRYPT_CUDA)
   find_package(CUDAToolkit REQUIRED)
@@ -24,9 +29,9 @@ foreach(program IN LISTS programs)
     target_link_libraries(${name} PRIVATE gc_test_support)
   endif()
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900
-                                          ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "${test_environment}")
 endforeach()
+set_tests_properties(engine_test PROPERTIES COST 100) # the longest starts first
 
 # install.bats builds the example; this only lists it in compile_commands.json, for clang-tidy.
 add_library(gc_example OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/docs/examples/ctr.c)
@@ -38,3 +43,15 @@ foreach(folder IN LISTS folders)
   get_filename_component(folder ${folder} DIRECTORY)
   add_subdirectory(${folder})
 endforeach()
+
+# Instrumenting the unrolled rounds is two thirds of a sanitizer build, and they are arithmetic on
+# registers. One cipher always stays instrumented, for the buffer handling that they share.
+option(GPUCRYPT_INSTRUMENT_ROUNDS "Instrument the rounds of every CPU cipher" ON)
+if(GPUCRYPT_SANITIZE AND NOT GPUCRYPT_INSTRUMENT_ROUNDS)
+  get_directory_property(rounds DIRECTORY ${PROJECT_SOURCE_DIR}/kernels BUILDSYSTEM_TARGETS)
+  list(FILTER rounds INCLUDE REGEX "^gc_(scalar|portable|avx2|vaes|avx512)_")
+  list(FILTER rounds EXCLUDE REGEX "_parallel_|^gc_portable_serpent$")
+  foreach(target IN LISTS rounds)
+    target_compile_options(${target} PRIVATE -fno-sanitize=all -g0)
+  endforeach()
+endif()

@@ -6,16 +6,18 @@
 #
 #   [ "$(a)" = text ]    prints text a
 #   b < <(a)             a | b
-#   ! a                  run ! a, or fails_with; for a pipeline, name the one command that must fail
+#   `! a`                run ! a, or fails_with; in a pipeline, name the command that must fail
 #   run sh -c 'a | b'    run bash -o pipefail -c 'a | b'
 set -o pipefail
 shopt -s inherit_errexit
 bats_require_minimum_version 1.5.0
 
 ROOT=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd)
-BUILD=${BUILD:-$ROOT/build}
+BUILD=$(realpath -m "${BUILD:-$ROOT/build}")
 PATH=$BUILD:$PATH
 export XDG_CACHE_HOME=$BUILD/test-cache
+export POCL_CACHE_DIR=$XDG_CACHE_HOME/pocl # stays warm for a test that moves our own cache
+export POCL_WORK_GROUP_SPECIALIZATION=0 # or PoCL compiles each kernel a second time
 export KEY128=000102030405060708090a0b0c0d0e0f
 export KEY256=${KEY128}101112131415161718191a1b1c1d1e1f
 export IV=f0f1f2f3f4f5f6f7f8f9fafbfcfdfeff
