@@ -11,7 +11,7 @@ needs_failing_calls() {
     needs_no_sanitizer "the sanitizers abort when their own calls fail"
 }
 
-# sweep_failures SCENE: fails each call in turn, in each pipeline.
+# sweep_failures SCENE: fails one call at a time, in each pipeline.
 sweep_failures() {
     needs_failing_calls
     fixtures

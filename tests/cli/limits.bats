@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Short of memory, threads or descriptors, a run makes do or fails cleanly.
+# Short of memory, threads or descriptors, a run succeeds or fails cleanly.
 
 load helpers
 load promise
@@ -22,8 +22,8 @@ limited() {
     fi
 }
 
-# climb RESOURCE VALUE...: tries each limit on each pipeline.
-climb() {
+# try_limits RESOURCE VALUE...: tries each limit on each pipeline.
+try_limits() {
     fixtures 3000000
     cp old work/out
     prepare_user
@@ -45,28 +45,30 @@ climb() {
             least=$((least + (512 << 10)))
             ((least < 128 << 20))
         done 2>/dev/null
-        read -ra sizes <<<"$(seq -s ' ' $least $((2 << 20)) $((least + (32 << 20)))) $((256 << 20))"
+        step=$((8 << 20))
+        [ "${FULL:-}" != 1 ] || step=$((2 << 20))
+        read -ra sizes <<<"$(seq -s ' ' $least $step $((least + (32 << 20)))) $((256 << 20))"
     else
         sizes=($((64 << 20)) $((1 << 30)) $((8 << 30)) $((1 << 42)))
     fi
-    climb as "${sizes[@]}"
+    try_limits as "${sizes[@]}"
     ((SUCCEEDED > 0 && REFUSED > 0))
 }
 
 @test "ulimit -u" {
     needs_no_sanitizer "the sanitizers need threads of their own"
-    climb nproc 1 2 3 4 5 6 7 8 "$(ulimit -Hu)"
+    try_limits nproc 1 2 3 4 5 6 7 8 "$(ulimit -Hu)"
     ((SUCCEEDED > 0 && REFUSED > 0))
 }
 
 @test "ulimit -n" {
     needs_no_sanitizer "the sanitizers need descriptors of their own"
-    climb nofile 5 6 7 8 9 10 11 12 1024
+    try_limits nofile 5 6 7 8 9 10 11 12 1024
     ((SUCCEEDED > 0 && REFUSED > 0))
 }
 
-@test "ulimit -l costs no run" {
-    climb memlock 0 4096 65536
+@test "ulimit -l never fails a run" {
+    try_limits memlock 0 4096 65536
     ((SUCCEEDED == 12))
 }
 

@@ -1,4 +1,4 @@
-# For the tests of the promise: exit 0 means a whole output, and any other end changes no file.
+# For the tests that exit 0 means a complete output, and that any other exit changes no file.
 # $BACKEND chooses the back end.
 
 export BACKEND=${BACKEND:-cpu}

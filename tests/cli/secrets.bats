@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 load helpers
+load promise
 
 # waiting FLAG...: starts enc on a FIFO that stays open, and returns once it has read its flags.
 waiting() {
@@ -21,12 +22,20 @@ finish() {
     [[ $arguments == *sha512* && $arguments != *hunter* && $arguments != *"${KEY128:0:6}"* ]]
 }
 
+# Linux gives a process's files in /proc to root when it is not dumpable, so this runs as a user.
 @test "the process leaves no core dump" {
-    [ "$(id -u)" -ne 0 ] || skip "root owns the files in /proc either way"
-    waiting -k pw
-    owner=$(stat -c %u "/proc/$pid/environ")
-    finish
-    [ "$owner" -ne "$(id -u)" ]
+    mkfifo fifo
+    prepare_user
+    owner_while_reading() {
+        "${AS_USER[@]}" "$@" >/dev/null 3>&- &
+        pid=$!
+        exec 8>fifo
+        stat -c %u "/proc/$pid/environ"
+        finish
+    }
+    user=$("${AS_USER[@]}" id -u)
+    [ "$(owner_while_reading cat fifo)" -eq "$user" ]
+    [ "$(owner_while_reading gpucrypt enc -aes128 -pbkdf2 -k pw -in fifo)" -ne "$user" ]
 }
 
 @test "no mistake in the flags repeats a secret" {
