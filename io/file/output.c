@@ -193,6 +193,8 @@ void gc_output_release(struct gc_output *output)
     if (!output->sink)
         return;
     gc_sink_destroy(output->sink);
+    if (output->staging)
+        gc_temporary_flush(&output->staging->temporary);
     if (output->stdio)
         fclose(output->stdio);
     else

@@ -32,19 +32,29 @@ static bool link_unnamed(const struct gc_temporary *temporary, const char *leaf)
                linkat(AT_FDCWD, path, temporary->directory, leaf, AT_SYMLINK_FOLLOW)) == 0;
 }
 
-/* rclone stores an unwritten file at its second close, or else in the background after the last. */
+/*
+ * rclone stores a file when it is closed, but an empty one only at the second close, or else in the
+ * background, which can undo a later unlink or rename. So this adds a close before the real one.
+ */
+void gc_temporary_flush(const struct gc_temporary *temporary)
+{
+    if (gc_temporary_is_hidden(temporary))
+        gc_check_close(temporary->fd);
+}
+
+/* As above, for a file that is known to be empty. */
 static void close_empty_file(int fd)
 {
     gc_check_close(fd);
     close(fd);
 }
 
-/* For a signal. The closes keep rclone from storing the file after it has been removed. */
+/* Runs on a signal, when other threads may still use the descriptor, so it closes duplicates. */
 static void remove_hidden(void *context)
 {
     const struct gc_temporary *temporary = context;
 
-    gc_check_close(temporary->fd);
+    gc_temporary_flush(temporary);
     gc_check_close(temporary->fd);
     TEMP_FAILURE_RETRY(unlinkat(temporary->directory, temporary->hidden, 0));
 }

@@ -44,6 +44,9 @@ bool gc_temporary_replace(struct gc_temporary *temporary, const char *leaf);
 /* Tries to remove the hidden name, which may fail while the file is open. Keeps errno. */
 void gc_temporary_unlink(struct gc_temporary *temporary);
 
+/* Call it before closing the `fd` of a temporary that may be discarded. */
+void gc_temporary_flush(const struct gc_temporary *temporary);
+
 /* The last attempt to remove the hidden name. Call it after closing `fd`. */
 void gc_temporary_discard(struct gc_temporary *temporary);
 
