@@ -18,7 +18,7 @@ struct buffers {
     char wanted[XATTR_SIZE_MAX], present[XATTR_SIZE_MAX];
 };
 
-/* These vouch for the old bytes, and a write would not keep them either. */
+/* Capabilities and signatures apply to the old contents; a write would invalidate them too. */
 static bool describes_contents(const char *name)
 {
     return strcmp(name, "security.capability") == 0 || strcmp(name, "security.ima") == 0 ||
@@ -32,7 +32,7 @@ static bool copy_extended(int to, int from, const char *name, struct buffers *bu
     if (size < 0)
         return errno == ENODATA;
 
-    /* Setting a security label takes a right, even if it is the same label. */
+    /* Setting a security label needs a privilege, even if it is the same label. */
     ssize_t present = fgetxattr(to, name, buffers->present, sizeof buffers->present);
     if (present < 0 && errno != ENODATA)
         return false;
@@ -85,7 +85,7 @@ static bool copy_all_extended(int to, int from)
     return copied;
 }
 
-/* The owner comes first, so that no right is ever given to the wrong group. */
+/* The owner comes first, so that the permissions never apply to the wrong group. */
 bool gc_attributes_copy(int to, int from, const struct stat *from_stat)
 {
     struct stat now;

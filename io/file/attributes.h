@@ -1,4 +1,4 @@
-/* What a file has besides its bytes. What fails here sets errno. */
+/* Copies a file's metadata. A failure sets errno. */
 #ifndef GC_OUTPUT_ATTRIBUTES_H
 #define GC_OUTPUT_ATTRIBUTES_H
 

@@ -34,8 +34,8 @@ static bool copy_span(const struct copy *copy, off_t at, off_t end)
 }
 
 /*
- * All that can still be undone. Writing what lies past the old end claims its space even where
- * fallocate() is missing.
+ * The part of the copy that can be undone: reserving space, and writing past the old end of the
+ * file, which allocates that space even without fallocate().
  */
 static bool extend(const struct copy *copy)
 {
@@ -52,7 +52,7 @@ static bool undo_extension(const struct copy *copy)
 
     if (TEMP_FAILURE_RETRY(ftruncate(copy->to, copy->before.st_size)) != 0)
         return false;
-    futimens(copy->to, times); /* only the owner may */
+    futimens(copy->to, times); /* fails harmlessly unless we own the file */
     return true;
 }
 

@@ -1,4 +1,4 @@
-/* The commit of last resort, for a file that cannot be replaced: overwriting it. */
+/* Commits an output by overwriting the file in place, where it cannot be replaced atomically. */
 #ifndef GC_OUTPUT_COPY_IN_H
 #define GC_OUTPUT_COPY_IN_H
 
@@ -14,8 +14,8 @@ bool gc_copy_in_lock(const struct gc_destination *to);
 void gc_copy_in_unlock(const struct gc_destination *to);
 
 /*
- * Makes the first `size` bytes of `from` the whole of the destination's file. Hold signals around
- * it. The text of a failure says whether the file was damaged.
+ * Replaces the contents of the destination's file with the first `size` bytes of `from`. Hold the
+ * lock and signals around it. An error message says whether the file was damaged.
  */
 GC_CHECKED gc_status gc_copy_in(const struct gc_destination *to, int from, uint64_t size,
                                 bool sync);

@@ -66,7 +66,7 @@ static bool names_own_descriptor(const char *path)
     const char *digits = strstr(path, "fd/") + strlen("fd/");
     char *end;
     int fd = (int)strtol(digits, &end, 10);
-    return end != digits && fcntl(fd, F_GETFD) == FD_CLOEXEC; /* as all that we open have */
+    return end != digits && fcntl(fd, F_GETFD) == FD_CLOEXEC; /* our own all have this flag */
 }
 
 int gc_open_to_read(const char *path)

@@ -1,4 +1,4 @@
-/* What inputs and outputs both need of a file descriptor. */
+/* File descriptor helpers that inputs and outputs share. */
 #ifndef GC_DESCRIPTOR_H
 #define GC_DESCRIPTOR_H
 
@@ -9,8 +9,8 @@
 #include "kernels/base/status.h"
 
 /*
- * Call before opening anything. If descriptor 0, 1 or 2 is closed, the next file would take its
- * place and be given our output or messages. This fills the place with one that fails when used.
+ * Call before opening anything. If descriptor 0, 1 or 2 is closed, the next file would get its
+ * number and receive our output or messages. This opens a descriptor there that fails when used.
  */
 GC_CHECKED gc_status gc_occupy_standard_descriptors(void);
 
@@ -25,19 +25,19 @@ bool gc_is_standard_stream(const char *path);
 /* Whether reading this path would use up standard input, as /dev/stdin on a pipe does. */
 bool gc_is_stdin(const char *path);
 
-/* Whether this path leads where standard output does. */
+/* Whether this path names the same file as standard output. */
 bool gc_is_stdout(const char *path);
 
 /* Gives a pipe a larger buffer if the system allows: fewer, longer reads and writes. */
 void gc_widen_pipe(int fd, const struct stat *stat);
 
-/* Whether an errno says that we or the file system may not do a thing, and not that it broke. */
+/* Whether an errno means "not permitted" or "not supported", as opposed to a real failure. */
 bool gc_is_refusal(int error);
 
 /* Each of these sets errno when it fails. */
 
 /*
- * Opens a user's path, or returns -1. To the user, /dev/fd/N is there only if we inherited it: one
+ * Opens a user's path, or returns -1. /dev/fd/N is accepted only if we inherited N: a descriptor
  * that we opened ourselves may be the input, and must not be read as a password or a key.
  */
 int gc_open_to_read(const char *path);
@@ -45,7 +45,7 @@ int gc_open_to_read(const char *path);
 /* Waits for poll() events. Fails with ECANCELED once `cancel_fd`, unless -1, is readable. */
 bool gc_wait_for(int fd, short events, int cancel_fd);
 
-/* Closes a duplicate: NFS and FUSE may report a failed write no sooner. */
+/* Closes a duplicate: NFS and FUSE may report a failed write only at a close. */
 bool gc_check_close(int fd);
 
 /* An unbuffered stream that owns `fd`, or NULL. */

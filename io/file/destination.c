@@ -18,7 +18,7 @@ static gc_status refuse(const struct gc_destination *to, int error)
     return gc_fail_to_create(to->name);
 }
 
-/* One terminal, socket or /dev/null may well be on both sides. */
+/* Only files and block devices count: a terminal or /dev/null may be both input and output. */
 static bool is_same_storage(const struct stat *a, const struct stat *b)
 {
     if (S_ISBLK(a->st_mode) && S_ISBLK(b->st_mode))
@@ -154,7 +154,7 @@ static gc_status follow_link(struct gc_destination *to)
     return walk(to, target);
 }
 
-/* A link in /proc leads to an open file, whatever its text says. */
+/* A link in /proc refers to an open file, which the path that it shows may no longer name. */
 static gc_status open_through_proc(struct gc_destination *to,
                                    const struct gc_output_options *options)
 {
@@ -164,7 +164,7 @@ static gc_status open_through_proc(struct gc_destination *to,
         return gc_fail_to_create(to->name);
     if (gc_is_same_inode(&ours, &here)) {
         int fd = (int)strtol(to->leaf, NULL, 10);
-        bool inherited = fcntl(fd, F_GETFD) == 0; /* all that we open have FD_CLOEXEC */
+        bool inherited = fcntl(fd, F_GETFD) == 0; /* our own all have FD_CLOEXEC */
         return inherited || options->plain_path ? inherit(to, fd, options) : refuse(to, EBADF);
     }
     if (fstatat(to->directory, to->leaf, &found, 0) != 0)

@@ -18,7 +18,7 @@ struct gc_hooks {
     void (*release)(void);
     void (*add_cleanup)(struct gc_cleanup *cleanup);
     void (*remove_cleanup)(struct gc_cleanup *cleanup);
-    void (*committed)(void); /* an output is in place, and the hold around that is still on */
+    void (*committed)(void); /* called after a commit, while signals are still held */
 };
 
 /* `hooks`, or for NULL, hooks that do nothing. */

@@ -29,7 +29,7 @@ static size_t clamp_to_end(const struct gc_input *input, size_t size)
     return gc_min(input->size - input->position, size);
 }
 
-/* fread() with the manners of read(). */
+/* fread() with the return value and errno of read(). */
 static ssize_t read_stdio(struct gc_input *input, uint8_t *buffer, size_t size)
 {
     if (input->stdio_error == 0) {
@@ -66,7 +66,7 @@ static gc_status read_once(struct gc_input *input, uint8_t *buffer, size_t size,
     return GC_OK;
 }
 
-/* The end is remembered, because a terminal gives it only once. */
+/* End of file is remembered, because a terminal reports it only once. */
 static gc_status read_unsized(struct gc_source *source, uint8_t *buffer, size_t size, size_t *got)
 {
     struct gc_input *input = (struct gc_input *)source;
@@ -80,7 +80,7 @@ static gc_status read_unsized(struct gc_source *source, uint8_t *buffer, size_t 
     return status;
 }
 
-/* A read as well as the size, which a network file system may have cached. */
+/* Checks for growth with a read as well as fstat(), whose size may be cached on NFS. */
 static gc_status confirm_end(struct gc_input *input)
 {
     uint8_t extra;
@@ -123,7 +123,7 @@ static void initialise(struct gc_input *input, int fd, const char *name)
                                .cancel_fd = -1};
 }
 
-/* Files in /proc, /sys and their like are made as they are read, and their size means nothing. */
+/* Files in /proc, /sys and similar are generated as they are read, so st_size is meaningless. */
 static bool is_generated(const struct gc_input *input)
 {
     struct statfs system;
@@ -219,7 +219,7 @@ void gc_input_close(struct gc_input *input)
     if (!input->source)
         return;
 
-    /* Whoever shares the descriptor reads on from the first byte that we did not use. */
+    /* A process that shares the descriptor continues at the first byte that we did not use. */
     if (input->sized && input->fd >= 0 && gc_source_peeked(&input->file) > 0)
         lseek(input->fd, (off_t)gc_input_position(input), SEEK_SET);
     gc_source_destroy(input->source);

@@ -16,21 +16,21 @@ struct gc_input {
     int fd; /* -1 for gc_input_zeros() */
     struct stat stat;
 
-    /* input.c's own */
+    /* private to input.c */
     bool sized, ended;
     uint64_t size, position; /* the descriptor's, which is past any peeked bytes */
     FILE *stdio;
-    int stdio_error; /* met after some good bytes, and still to be reported */
+    int stdio_error; /* an errno that followed a partial read, not yet reported */
     int cancel_fd;   /* -1 where a read never waits */
 };
 
-/* NULL or "-" is standard input, from wherever it stands. `path` must outlive the input. */
+/* NULL or "-" is standard input, from its current offset. `path` must outlive the input. */
 GC_CHECKED gc_status gc_input_open(struct gc_input *input, const char *path);
 
 /* For a library: "-" is a file name, and /dev/fd/N may be any open descriptor. */
 GC_CHECKED gc_status gc_input_open_plain_path(struct gc_input *input, const char *path);
 
-/* The same for a descriptor, which the input owns from now on, whatever the result. */
+/* Reads from a descriptor, which the input owns from now on, even after a failure. */
 GC_CHECKED gc_status gc_input_adopt(struct gc_input *input, int fd, const char *name);
 
 /* A seekable input of `size` zero bytes, which a stream cipher turns into its keystream. */
@@ -41,7 +41,7 @@ void gc_input_close(struct gc_input *input);
 /* Reads through fread(), unbuffered, from now on. */
 GC_CHECKED gc_status gc_input_use_stdio(struct gc_input *input);
 
-/* Whether a read would now wait for whoever writes the pipe. */
+/* Whether a read would now wait for the pipe's writer. */
 bool gc_input_is_idle(const struct gc_input *input);
 
 /* From any thread: makes a read that waits on a pipe or terminal fail, now or later. */

@@ -10,7 +10,7 @@
 
 static _Thread_local struct gc_mapping *volatile guarded[2];
 
-/* A page of zeros takes the lost one's place, so that whatever was running ends normally. */
+/* Maps zeros over the faulting page, so that the interrupted code can finish. */
 bool gc_mapping_recover(const void *address)
 {
     int saved = errno;
@@ -95,7 +95,7 @@ gc_status gc_mapping_populate(const struct gc_mapping *mapping, uint64_t offset,
 
 void gc_mapping_release(const struct gc_mapping *mapping, uint64_t offset, size_t size)
 {
-    (void)advise(mapping, offset, size, MADV_DONTNEED); /* else they go with the mapping */
+    (void)advise(mapping, offset, size, MADV_DONTNEED); /* munmap() frees them anyway */
 }
 
 void gc_mapping_guard(struct gc_mapping *first, struct gc_mapping *second)

@@ -1,4 +1,4 @@
-/* A mapped part of a file, in which a page that is gone is an error and not a SIGBUS. */
+/* A mapped part of a file, in which an unreadable page gives an error instead of SIGBUS. */
 #ifndef GC_MAPPING_H
 #define GC_MAPPING_H
 
@@ -15,7 +15,7 @@ struct gc_mapping {
     uint8_t *base;
     uint64_t offset; /* of `base` */
     size_t size, page_size;
-    _Atomic bool lost; /* a page was gone, and zeros stood in for it */
+    _Atomic bool lost; /* a page faulted and was replaced with zeros */
 };
 
 /* An `fd` of -1 maps zeros. */
@@ -26,14 +26,14 @@ void gc_mapping_close(struct gc_mapping *mapping);
 
 uint8_t *gc_mapping_at(const struct gc_mapping *mapping, uint64_t offset);
 
-/* Brings a span's pages in with one call, and reports what would otherwise be a signal. */
+/* Faults in a span's pages with one call, which returns an error where an access gets SIGBUS. */
 GC_CHECKED gc_status gc_mapping_populate(const struct gc_mapping *mapping, uint64_t offset,
                                          size_t size);
 
 /* Takes a span's pages out of the process. They stay in the page cache, changes included. */
 void gc_mapping_release(const struct gc_mapping *mapping, uint64_t offset, size_t size);
 
-/* A thread may touch only the mappings that it has named here; NULLs end that. */
+/* A thread may touch only the mappings that it has named here; two NULLs clear them. */
 void gc_mapping_guard(struct gc_mapping *first, struct gc_mapping *second);
 
 /*

@@ -11,7 +11,7 @@
 
 enum { WRITE_BACK_STEP = 8 << 20 };
 
-/* Writes what it can. Less than all sets errno, or clears it if there was no error. */
+/* Returns the bytes written. After a short write, errno is the error, or 0 if there was none. */
 static size_t write_once(struct gc_output *output, const uint8_t *bytes, size_t size)
 {
     errno = 0;
@@ -54,7 +54,7 @@ static void free_staging(struct gc_staging *staging)
     free(staging);
 }
 
-/* Takes over a destination, however its opening went. */
+/* Takes ownership of `to`. `status` is the result of opening it. */
 static gc_status begin(struct gc_output *output, struct gc_destination *to, gc_status status,
                        const struct gc_output_options *options)
 {

@@ -1,7 +1,7 @@
 /*
- * The safe output. A regular file is written unnamed and takes its name in gc_output_commit();
- * after any other end, the named file is as it was. Pipes, devices and descriptors that the caller
- * opened (standard output, /dev/fd/N) are written directly.
+ * An all-or-nothing output. A regular file is written to a staging file, which gc_output_commit()
+ * moves into place; without a commit, the destination is unchanged. Pipes, devices and inherited
+ * descriptors (standard output, /dev/fd/N) are written directly.
  */
 #ifndef GC_OUTPUT_H
 #define GC_OUTPUT_H
@@ -18,14 +18,14 @@ struct gc_output {
     struct gc_sink *sink; /* write to this; a filter stacks itself on it */
     const char *name;
     int fd;
-    uint64_t position;      /* how many bytes the file has been given */
-    uint64_t replaced_size; /* of the regular file that was there at the opening; else 0 */
+    uint64_t position;      /* bytes written so far */
+    uint64_t replaced_size; /* of the regular file that existed when opened; else 0 */
 
-    /* output.c's own */
+    /* private to output.c */
     const struct gc_hooks *hooks;
     FILE *stdio;
     bool sync_directly;
-    uint64_t settled, reserved; /* the ends of what is being written back and what is allocated */
+    uint64_t settled, reserved; /* end offsets of the write-back and of the allocation */
     struct gc_staging *staging; /* NULL if written directly */
 };
 
@@ -34,7 +34,7 @@ GC_CHECKED gc_status gc_output_open(struct gc_output *output, const char *path,
                                     const struct gc_output_options *options);
 
 /*
- * The entry `leaf` of an open directory. Whatever has that name is replaced: links are neither
+ * The entry `leaf` of an open directory. An existing entry is replaced: links are neither
  * followed nor written through. `name` is for messages; it and `directory` must outlive the output.
  */
 GC_CHECKED gc_status gc_output_open_entry(struct gc_output *output, int directory, const char *leaf,
@@ -44,7 +44,7 @@ GC_CHECKED gc_status gc_output_open_entry(struct gc_output *output, int director
 /* Writes through fwrite(), unbuffered, from now on. */
 GC_CHECKED gc_status gc_output_use_stdio(struct gc_output *output);
 
-/* Whether it is an unnamed file with no filter stacked. The three calls below need that. */
+/* Whether it writes to a staging file with no filter stacked. The next three calls need that. */
 bool gc_output_is_mappable(const struct gc_output *output);
 
 /*
@@ -53,7 +53,7 @@ bool gc_output_is_mappable(const struct gc_output *output);
  */
 GC_CHECKED gc_status gc_output_reserve(struct gc_output *output, uint64_t size);
 
-/* From any thread: this span is final. Starts its write-back, if commit would wait for that. */
+/* Starts the write-back of a finished span, if the commit will sync. Any thread may call it. */
 GC_CHECKED gc_status gc_output_settle(const struct gc_output *output, uint64_t at, uint64_t size);
 
 /* Moves past the `size` bytes that were filled, and drops the rest of the reservation. */

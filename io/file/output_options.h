@@ -30,11 +30,11 @@ struct gc_output_options {
     bool plain_path; /* "-" is a file name, and /dev/fd/N may be any open descriptor */
     bool private;    /* a new file gets mode 0600; a replaced one loses its group and other bits */
     bool secret;     /* private, and fail if a regular file exists */
-    bool exclusive;  /* fail if an entry's name is taken, now or by the commit */
+    bool exclusive;  /* fail if the entry exists, now or at the commit */
     const struct stat *like; /* a new file or an entry takes this mode and modification time */
 };
 
-/* The failures, with the text of errno, of opening an output and of writing it. */
+/* The errors for opening and for writing an output, with the text of errno. */
 #define gc_fail_to_create(name) gc_fail_errno("Can't open \"%s\" for writing", name)
 #define gc_fail_to_write(name) gc_fail_errno("cannot write %s", name)
 

@@ -1,4 +1,4 @@
-/* A regular output on its way: where it is written meanwhile, and the one point of commit. */
+/* The temporary file that a regular output is written to, and the commit that moves it in place. */
 #ifndef GC_OUTPUT_STAGING_H
 #define GC_OUTPUT_STAGING_H
 
@@ -15,14 +15,14 @@ struct gc_staging {
     struct stat like;
 };
 
-/* Creates the temporary for `to`, which is already open. */
+/* Creates the staging file for `to`, which is already open. */
 GC_CHECKED gc_status gc_staging_begin(struct gc_staging *staging,
                                       const struct gc_output_options *options);
 
-/* Whether the commit will wait for the temporary to reach the disk. */
+/* Whether the commit will wait for the staging file to reach the disk. */
 bool gc_staging_will_sync(const struct gc_staging *staging);
 
-/* Puts the temporary's `size` bytes in place. */
+/* Links or renames the staging file to the destination, or else copies its `size` bytes there. */
 GC_CHECKED gc_status gc_staging_commit(struct gc_staging *staging, uint64_t size);
 
 #endif

@@ -63,7 +63,7 @@ static gc_status make_room_ahead(struct gc_source *source, size_t size)
     if (source->ahead.bytes && size <= source->ahead.capacity - source->ahead.start)
         return GC_OK;
 
-    /* Twice the need, so that a window that grows or slides is seldom moved. */
+    /* Twice the size needed, so that a window that grows or slides is seldom moved. */
     size_t peeked = gc_source_peeked(source), capacity = 2 * size + 64;
     uint8_t *bytes = size < SIZE_MAX / 4 ? malloc(capacity) : NULL;
     if (!bytes)

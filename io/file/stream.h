@@ -11,13 +11,13 @@
 #include "kernels/base/status.h"
 
 struct gc_source {
-    /* Waits for at least one byte and gives up to `size`, which is not 0. None means the end. */
+    /* Waits for at least one byte and gives up to `size`, which is not 0. 0 bytes is the end. */
     gc_status (*read)(struct gc_source *source, uint8_t *buffer, size_t size, size_t *got);
     void (*destroy)(struct gc_source *source); /* this layer alone; may be NULL */
     struct gc_source *below;
     const char *name; /* of the file at the bottom, for messages */
 
-    struct { /* what was peeked at and is still unread; stream.c's own */
+    struct { /* what was peeked at and is still unread; private to stream.c */
         uint8_t *bytes;
         size_t start, end, capacity;
     } ahead;

@@ -59,7 +59,7 @@ static void remove_hidden(void *context)
     TEMP_FAILURE_RETRY(unlinkat(temporary->directory, temporary->hidden, 0));
 }
 
-/* Creates the file under a hidden name, or links it there if it is open already. */
+/* Creates the file under a hidden name, or links it to one if it is already open. */
 static bool hide(struct gc_temporary *temporary, mode_t mode)
 {
     uint64_t random;
