@@ -171,3 +171,35 @@ failing_bindfs() {
     exec 7<&-
     ends_with cipher
 }
+
+@test "files are created and replaced where modes, owners or attributes cannot be set" {
+    fixtures
+    for option in --chmod-deny --chmod-ignore --xattr-none --xattr-ro --create-with-perms=a+r; do
+        mount_fuse bindfs work "$option"
+        "${ENC[@]}" -in plain -out work/out
+        ends_with cipher
+        chmod 664 work.store/out
+        "${ENC[@]}" -d -in cipher -out work/out
+        ends_with plain
+        unmount_all
+        rm -r work.store
+    done
+}
+
+@test "of several keygen runs for one path, exactly one succeeds and its key is kept" {
+    for kind in bindfs exfat rclone; do
+        mount_fuse "$kind" "$kind"
+        runs=()
+        for n in 1 2 3 4; do
+            gpucrypt keygen -out "$kind/key" >"said$n" 2>&1 3>&- &
+            runs+=($!)
+        done
+        winners=()
+        for n in 1 2 3 4; do
+            ! wait "${runs[n - 1]}" || winners+=("$n")
+        done
+        [ "${#winners[@]}" -eq 1 ]
+        recipient=$(gpucrypt keygen -y -in "$kind/key")
+        grep -q "$recipient" "said${winners[0]}"
+    done
+}
