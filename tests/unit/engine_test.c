@@ -1,5 +1,6 @@
 /* Every cipher that has a kernel, on every back end, SIMD level and table layout. */
 #include <gcrypt.h>
+#include <openssl/evp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -259,6 +260,34 @@ static void what_cannot_run_is_refused(void)
     }
 }
 
+static void a_cipher_of_libcrypto_obeys_its_policy(void)
+{
+    static const uint8_t secret[16] = "Fifteen letters";
+    uint8_t ours[sizeof secret], theirs[sizeof secret];
+    const struct gc_cipher *with_kernel, *cipher;
+    struct gc_engine *cpu;
+    struct gc_job job = {.last = true, .in = secret, .in_size = sizeof secret, .out = ours};
+
+    CHECK_OK(gc_cipher_find(&with_kernel, "camellia-128-ecb"));
+    cipher = with_kernel;
+    CHECK_OK(gc_cipher_of_libcrypto(&cipher));
+    CHECK(with_kernel->primitive && !cipher->primitive && cipher->evp);
+
+    CHECK_OK(gc_engine_open(&cpu, &(struct gc_engine_config){.backend = "cpu"}));
+    CHECK_OK(gc_key_create(&job.key, cipher, GC_ENCRYPT, secret, NULL));
+    CHECK_OK(gc_engine_run(cpu, &job));
+    reference_encrypt(with_kernel, secret, secret, theirs, secret, sizeof secret);
+    CHECK(memcmp(ours, theirs, sizeof ours) == 0);
+    gc_key_destroy(job.key);
+    gc_engine_close(cpu);
+
+    CHECK(EVP_default_properties_enable_fips(NULL, 1));
+    CHECK(gc_cipher_of_libcrypto(&with_kernel) == GC_ERR_UNSUPPORTED);
+    CHECK(EVP_default_properties_enable_fips(NULL, 0));
+    CHECK_OK(gc_cipher_find(&cipher, "serpent-128-ecb"));
+    CHECK(gc_cipher_of_libcrypto(&cipher) == GC_ERR_UNSUPPORTED);
+}
+
 int main(void)
 {
     engines = engines_open(true);
@@ -274,6 +303,7 @@ int main(void)
     RUN(many_keys_are_live_at_once);
     RUN(serpent_and_twofish_match_libgcrypt_too);
     RUN(what_cannot_run_is_refused);
+    RUN(a_cipher_of_libcrypto_obeys_its_policy);
     engines_close();
     return check_end();
 }
