@@ -55,7 +55,7 @@ static gc_status find_cipher(const struct gc_cipher **cipher, const char *name, 
     return status == GC_OK && bitsliced ? gc_cipher_bitsliced(cipher) : status;
 }
 
-/* A new key each time, since a chained one remembers. */
+/* A new key each time, since a chained one keeps state. */
 static gc_status run_once(struct gc_engine *engine, const struct gc_cipher *cipher,
                           enum gc_direction direction, struct gc_job *job, bool resident,
                           double *seconds)
@@ -79,7 +79,7 @@ static gc_status print_rate(const struct bench *bench, const struct gc_cipher *c
 {
     enum gc_direction direction = bench->settings->decrypt ? GC_DECRYPT : GC_ENCRYPT;
     double times[ROUNDS];
-    int rounds = resident ? 1 : ROUNDS; /* that is a median already */
+    int rounds = resident ? 1 : ROUNDS; /* a resident time is a median already */
     gc_status status = GC_OK;
 
     memset(job.out, 0, bench->room);

@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The functions that a back end lends. `handle` carries whatever it needs to free the memory. */
+/* A back end's allocator of pinned memory. `handle` carries whatever it needs to free the memory.
+ */
 struct gc_pinner {
     void *(*allocate)(void *context, size_t size, void **handle); /* NULL if it cannot */
     void (*release)(void *context, void *memory, size_t size, void *handle);

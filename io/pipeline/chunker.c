@@ -15,7 +15,7 @@ void gc_chunker_init(struct gc_chunker *chunker, const struct gc_plan *plan)
 
 static size_t input_room(const struct gc_chunker *chunker)
 {
-    return gc_round_up(chunker->size + CACHE_LINE, CACHE_LINE); /* the skew, and the byte ahead */
+    return gc_round_up(chunker->size + CACHE_LINE, CACHE_LINE); /* for alignment and read-ahead */
 }
 
 gc_status gc_chunk_acquire(const struct gc_chunker *chunker, struct gc_chunk *chunk)
@@ -62,7 +62,7 @@ void gc_chunker_next(struct gc_chunker *chunker, struct gc_chunk *chunk)
     size_t unit = plan->framing->in_unit;
     bool ended = false;
 
-    /* Out of step with a pipe's pages, as after a short job, the kernel's copy is slow on AMD. */
+    /* On AMD, reading a pipe is slow unless the buffer is aligned as the stream's offset is. */
     uint8_t *in = chunk->buffer + chunker->offset % CACHE_LINE;
     size_t wanted = gc_min(chunker->size, plan->stop - chunker->offset) + 1;
     size_t held = fill(chunker, in, wanted, &ended);

@@ -52,24 +52,24 @@ static gc_status transform(const struct run *run, struct gc_job *job, size_t roo
     struct gc_pool *pool = gc_engine_pool(plan->transfer->engine);
     size_t needed = gc_plan_room(plan, job->in_size);
     uint64_t from = gc_plan_output_offset(plan, job->offset);
-    uint8_t *place = job->out, *detour = NULL;
+    uint8_t *place = job->out, *bounce = NULL;
 
     if (from < plan->keep_from || from + needed > plan->keep_to) {
-        job->out = detour = gc_pool_get(pool, needed);
-        if (!detour)
+        job->out = bounce = gc_pool_get(pool, needed);
+        if (!bounce)
             return gc_fail_memory();
     }
     gc_status status = gc_plan_transform(plan, job);
     gc_plan_finish(plan, job);
-    if (detour)
+    if (bounce)
         memcpy(place, job->out, gc_min(job->out_size, room));
-    gc_pool_put(pool, detour);
+    gc_pool_put(pool, bounce);
     return status;
 }
 
 /*
- * With a page that is asked for, the kernel maps its neighbours, and their chunk may have released
- * them already. So now and then the whole window is released, up to where workers may still be.
+ * A page fault also maps neighbouring pages, which their own chunk may have released already. So
+ * now and then the whole window is released, up to the first chunk that may still be in use.
  */
 static void sweep_behind(const struct run *run, uint64_t index_in_window)
 {
@@ -121,7 +121,7 @@ static gc_status run_chunk(void *context, uint64_t index_in_window)
     return status == GC_OK ? gc_output_settle(plan->transfer->output, to, room) : status;
 }
 
-/* Populating one byte of each shows, before any work, whether this kernel and these files can. */
+/* Populates one byte of each mapping, to learn before any work whether that is supported. */
 static gc_status map_window(struct run *run, uint64_t count)
 {
     const struct gc_transfer *transfer = run->plan->transfer;

@@ -50,7 +50,7 @@ gc_status gc_plan_make(struct gc_plan *plan, const struct gc_transfer *transfer)
     plan->keep_to = range->offset + gc_min(range->length, UINT64_MAX - range->offset);
     gc_status status = seekable && !framing->chained ? seek_start(plan) : GC_OK;
 
-    /* Only the padding or the final chunk shows a wrong key or a cut, so a stream is read out. */
+    /* Only the padding or the final chunk shows a wrong key or a cut, so read a pipe to its end. */
     uint64_t stop =
         saturating_multiply(gc_units(plan->keep_to, framing->out_unit), framing->in_unit);
     if (seekable || !(plan->pad || cipher->aead))

@@ -1,4 +1,4 @@
-/* What the pipelines share: which part of the stream they cover, and what a chunk undergoes. */
+/* What the pipelines share: the part of the stream to cover, and the steps for each chunk. */
 #ifndef GC_PLAN_H
 #define GC_PLAN_H
 
@@ -10,7 +10,7 @@ struct gc_plan {
     const struct gc_framing *framing;
     bool pad;
 
-    uint64_t start; /* where the input stands */
+    uint64_t start; /* where reading begins */
     uint64_t stop;  /* where reading may end; UINT64_MAX for the end of the input */
     uint64_t end;   /* of the input; UINT64_MAX if it is not known */
     uint8_t previous[GC_MAX_IV_SIZE]; /* the block before `start` */
@@ -24,7 +24,7 @@ GC_CHECKED gc_status gc_plan_make(struct gc_plan *plan, const struct gc_transfer
 /* How much will be read; UINT64_MAX if that is not known. */
 uint64_t gc_plan_size(const struct gc_plan *plan);
 
-/* The least input that repays a thread of its own, which can cost 0.2 ms to start and to end. */
+/* The least input worth a thread of its own, which can cost 0.2 ms to start and to end. */
 size_t gc_plan_thread_share(const struct gc_plan *plan);
 
 /*

@@ -31,7 +31,7 @@ struct loop {
     struct gc_outcome making;
 };
 
-/* Pinning is slow, so it has a thread of its own. With fewer buffers the loop still turns. */
+/* Pinning is slow, so it has a thread of its own. If only some buffers fit, those suffice. */
 static void *make(void *context)
 {
     struct loop *loop = context;
@@ -115,7 +115,7 @@ static size_t count_slots(const struct loop *loop)
     return gc_min(gc_min(in_flight + 4, GC_QUEUE_MAX_CAPACITY), gc_min(affordable, useful));
 }
 
-static gc_status turn(struct loop *loop, bool *started)
+static gc_status run_threads(struct loop *loop, bool *started)
 {
     /* The reader starts last, so that the input is untouched if a thread cannot be had. */
     static void *(*const roles[])(void *) = {make, process, read_chunks};
@@ -159,7 +159,7 @@ gc_status gc_run_queued(const struct gc_plan *plan, bool *started)
     gc_queue_init(&loop.read, loop.slot_count);
     gc_queue_init(&loop.begun, loop.slot_count);
 
-    gc_status status = turn(&loop, started);
+    gc_status status = run_threads(&loop, started);
     for (size_t i = 0; i < loop.slot_count; i++)
         gc_chunk_release(&loop.chunker, &loop.slots[i].chunk);
     free(loop.slots);

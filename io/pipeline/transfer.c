@@ -57,7 +57,7 @@ static gc_status run_pipeline(const struct gc_plan *plan, enum gc_pipeline pipel
     return gc_run_sequential(plan);
 }
 
-/* Beside others, a file must be larger to gain: mapping and unmapping stall all their threads. */
+/* Mapping and unmapping stall all threads, so the more transfers run, the higher the threshold. */
 static bool suits_one_thread(const struct gc_plan *plan)
 {
     return gc_plan_size(plan) <= gc_plan_thread_share(plan) * (1 + plan->transfer->neighbours);

@@ -11,7 +11,7 @@ struct gc_task {
     void (*run)(void *context);
     void *context;
 
-    /* workers.c's own */
+    /* private to workers.c */
     enum { GC_TASK_WAITING, GC_TASK_RUNNING, GC_TASK_DONE } state;
     struct gc_task *next;
     pthread_cond_t *waiter;
@@ -30,7 +30,7 @@ void gc_workers_submit(struct gc_workers *workers, struct gc_task *task);
 
 /*
  * Returns when the task has run. One that has not started runs on the caller, so a pool that is
- * busy, or could start no thread, holds nobody up.
+ * busy, or could start no thread, cannot cause a deadlock.
  */
 void gc_workers_wait(struct gc_workers *workers, struct gc_task *task);
 

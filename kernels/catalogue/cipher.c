@@ -13,7 +13,8 @@
 #include "kernels/catalogue/primitive.h"
 #include "kernels/catalogue/rows.h"
 
-#define TWIN_PREFIX "bitsliced-" /* such rows are reached only through gc_cipher_bitsliced() */
+#define BITSLICED_PREFIX "bitsliced-" /* such rows are reached only through gc_cipher_bitsliced() \
+                                       */
 
 /* The ciphers found so far. They are never freed, so callers need not count references. */
 static struct known {
@@ -65,16 +66,16 @@ static gc_status intern(const struct gc_cipher **cipher, const struct gc_cipher 
     return GC_OK;
 }
 
-static bool is_twin(const char *name)
+static bool is_bitsliced(const char *name)
 {
-    return strncasecmp(name, TWIN_PREFIX, strlen(TWIN_PREFIX)) == 0;
+    return strncasecmp(name, BITSLICED_PREFIX, strlen(BITSLICED_PREFIX)) == 0;
 }
 
 static EVP_CIPHER *fetch(const char *name)
 {
     ERR_set_mark();
     EVP_CIPHER *evp = EVP_CIPHER_fetch(NULL, name, NULL);
-    const EVP_CIPHER *old = evp ? NULL : EVP_get_cipherbyname(name); /* knows names, not code */
+    const EVP_CIPHER *old = evp ? NULL : EVP_get_cipherbyname(name); /* has legacy names too */
     OSSL_LIB_CTX *legacy = old ? gc_legacy_context() : NULL;
     if (legacy)
         evp = EVP_CIPHER_fetch(legacy, EVP_CIPHER_get0_name(old), NULL);
@@ -141,7 +142,7 @@ static gc_status find(const struct gc_cipher **cipher, const char *name)
     }
 
     struct gc_cipher draft;
-    const struct gc_row *row = is_twin(name) ? NULL : gc_rows_find(&draft, name);
+    const struct gc_row *row = is_bitsliced(name) ? NULL : gc_rows_find(&draft, name);
     if (row && row->cpu == GC_CPU_OURS)
         return intern(cipher, &draft);
 
@@ -200,10 +201,10 @@ gc_status gc_cipher_sealed(const struct gc_cipher **cipher)
 gc_status gc_cipher_bitsliced(const struct gc_cipher **cipher)
 {
     const struct gc_cipher *plain = *cipher;
-    char name[sizeof TWIN_PREFIX + sizeof plain->name];
+    char name[sizeof BITSLICED_PREFIX + sizeof plain->name];
     struct gc_cipher draft;
 
-    snprintf(name, sizeof name, TWIN_PREFIX "%s", plain->name);
+    snprintf(name, sizeof name, BITSLICED_PREFIX "%s", plain->name);
     if ((plain->mode != GC_MODE_ECB && plain->mode != GC_MODE_CTR) || !gc_rows_find(&draft, name))
         return gc_fail(GC_ERR_UNSUPPORTED, "%s has no bitsliced form; AES in ECB and CTR has",
                        plain->name);

@@ -32,7 +32,7 @@ struct gc_cipher {
     size_t iv_size;
     size_t block_size;                    /* of the primitive, also in stream modes */
     const struct gc_primitive *primitive; /* our kernels, or NULL */
-    const EVP_CIPHER *evp;                /* what the CPU uses in their place, or NULL */
+    const EVP_CIPHER *evp;                /* libcrypto's, if the CPU uses that; or NULL */
     const struct gc_aead *aead;           /* in GC_MODE_SEALED; otherwise NULL */
 };
 
@@ -49,7 +49,7 @@ GC_CHECKED gc_status gc_cipher_of_aead(const struct gc_cipher **cipher, const st
 /* The same for gc_aead_age. */
 GC_CHECKED gc_status gc_cipher_sealed(const struct gc_cipher **cipher);
 
-/* Replaces *cipher with its constant-time twin, or fails if it has none. */
+/* Replaces *cipher with its constant-time form, or fails if it has none. */
 GC_CHECKED gc_status gc_cipher_bitsliced(const struct gc_cipher **cipher);
 
 /*

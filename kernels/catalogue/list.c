@@ -1,4 +1,4 @@
-/* Every cipher's name: ours and libcrypto's, less those that gc_cipher_find() refuses. */
+/* Every cipher's name: ours and libcrypto's, except those that gc_cipher_find() refuses. */
 #include <ctype.h>
 #include <openssl/crypto.h>
 #include <openssl/objects.h>
@@ -28,7 +28,7 @@ static void add_name(void *context, const char *name)
 
 static void add_libcrypto(const OBJ_NAME *entry, void *names)
 {
-    if (islower((unsigned char)entry->name[0])) /* most are there in both cases */
+    if (islower((unsigned char)entry->name[0])) /* most are listed in upper case too */
         add_name(names, entry->name);
 }
 

@@ -10,10 +10,10 @@ struct gc_row {
     struct gc_variant {
         const char *stem;
         size_t key_size;
-    } variants[4]; /* up to one that is empty */
+    } variants[4]; /* ended by an empty one */
 };
 
-/* Describes the cipher of that name, in any case, but for its `evp`. NULL if no row makes it. */
+/* Fills in `draft`, except `evp`, for a name in either case. NULL if no row has that name. */
 const struct gc_row *gc_rows_find(struct gc_cipher *draft, const char *name);
 
 /* Visits every name that the rows make, in lower case. */

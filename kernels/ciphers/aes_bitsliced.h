@@ -2,7 +2,7 @@
  * AES (FIPS 197) in constant time: no table, and no branch or address that depends on a secret.
  *
  * Eight blocks are sliced into 32 words. state[r][i] holds bit i of row r, with a byte for each
- * column and in it a bit for each block. So ShiftRows turns whole words, and MixColumns combines
+ * column and in it a bit for each block. So ShiftRows rotates whole words, and MixColumns combines
  * them with no shift at all, as in the "barrel-shiftrows" of Adomnicai and Peyrin (2020).
  */
 

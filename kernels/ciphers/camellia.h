@@ -16,7 +16,7 @@
 
 /*
  * The tables hold each S-box spread over the bytes of P's left half that it reaches. P's right half
- * is the same, but for one more turn of what came from the left word.
+ * is the same, but for one more rotation of what came from the left word.
  */
 GC_DEVICE void camellia_round(gc_word to[2], const gc_word from[2], gc_keys key, gc_tables tables)
 {
@@ -97,7 +97,7 @@ static const gc_u32 camellia_sigma[12] = {
 
 enum { KL, KR, KA, KB };
 
-/* Each pair of subkeys, in the order of use, is one of the four values turned left. */
+/* Each pair of subkeys, in the order of use, is one of the four values rotated left. */
 struct camellia_subkeys {
     uint8_t left_from, left_turn, right_from, right_turn;
 };

@@ -1,7 +1,7 @@
 /*
  * DES and Triple DES (FIPS 46-3). Decryption is encryption under the round keys in reverse.
  *
- * The rounds keep both halves turned left by one bit. The expansion then costs almost nothing: the
+ * The rounds keep both halves rotated left by one bit. The expansion then costs almost nothing: the
  * bytes of a half end in the inputs of S8, S6, S4 and S2, and four bits higher lie those of S7, S5,
  * S3 and S1. Each table serves two S-boxes, and the top two bits of its index choose between them.
  */
@@ -124,7 +124,7 @@ static gc_u64 des_choose(gc_u64 x, int width, const uint8_t *choice, int count)
     return chosen;
 }
 
-/* Each entry is an S-box's output, put through P and turned as the halves are. */
+/* Each entry is an S-box's output, put through P and rotated as the halves are. */
 static void des_make_tables(gc_u32 tables[4][256])
 {
     for (int box = 0; box < 8; box++) {

@@ -1,5 +1,6 @@
 /*
- * The little language in which ciphers and modes are written once, for CUDA, OpenCL C and host C.
+ * The macros and types with which ciphers and modes are written once, for CUDA, OpenCL C and host
+ * C.
  *
  * A gc_word is a 32-bit word of one block. Where the host defines GC_LANES, it is a vector that
  * holds that word of GC_LANES blocks; so code may branch on keys, but never on words.

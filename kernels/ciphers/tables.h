@@ -133,7 +133,7 @@ GC_DEVICE void gc_gather(gc_word entry[4], gc_tables tables, const gc_word from[
 
 #endif
 
-/* The XOR of table i at byte i of `word`, once that is turned left by `turn` bytes. */
+/* The XOR of table i at byte i of `word`, once that is rotated left by `turn` bytes. */
 GC_DEVICE gc_word gc_mix(gc_tables tables, gc_word word, gc_u32 turn)
 {
 #ifdef GC_LANES

@@ -1,5 +1,5 @@
 /*
- * A cipher's own rounds over a run of blocks. Compiled for each cipher that the CPU runs itself: as
+ * A cipher's rounds over a run of blocks. Compiled for each cipher that the CPU runs itself: as
  * scalar code, and with a block in each lane for each GC_VECTOR_SIZE.
  */
 #ifdef GC_VECTOR_SIZE

@@ -12,12 +12,12 @@
 
 typedef void gc_bundle_function(const void *context, uint8_t *out, const uint8_t *in);
 
-/* Vector code leaves copies of keys and S-boxes in its frame, where this one comes to lie next. */
+/* Vector code spills keys and S-boxes to the stack. Called next, this frame overwrites them. */
 static __attribute__((noinline, unused)) void gc_wipe_spills(void)
 {
     uint8_t frame[5][1024];
 
-    /* For more at once, glibc takes a string instruction that is slower. */
+    /* For larger sizes, glibc uses a string instruction that is slower. */
     for (int i = 0; i < 5; i++)
         gc_wipe(frame[i], sizeof *frame);
 }

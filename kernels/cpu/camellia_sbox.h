@@ -5,7 +5,8 @@
  *
  * The constants are those of Camellia's own definition. Many pairs of matrices fit; this is the
  * first that a search finds if it picks INTO_FIELD's columns in turn, and backs up whenever no
- * linear map could take the inverses so far to s1. s2 and s3 turn the result, and s4 the argument.
+ * linear map could take the inverses so far to s1. s2 and s3 rotate the result, and s4 the
+ * argument.
  */
 #ifndef GC_CAMELLIA_SBOX_H
 #define GC_CAMELLIA_SBOX_H
@@ -38,7 +39,7 @@ GC_DEVICE gc_u64 map_out_of_field(enum sbox box)
                        : OUT_OF_FIELD;
 }
 
-#define S2_CONSTANT 0xdc /* OUT_CONSTANT, turned */
+#define S2_CONSTANT 0xdc /* OUT_CONSTANT, rotated */
 #define S3_CONSTANT 0x37
 
 #if GC_VECTOR_SIZE == 64 /* GFNI does each half in one instruction */

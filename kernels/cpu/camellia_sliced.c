@@ -32,7 +32,7 @@ GC_DEVICE void feistel_round(gc_bytes to[8], const gc_bytes from[8], const gc_u3
         t[i] = from[i] ^ key_byte(key, i);
     substitute(t, from_right);
 
-    /* P in four steps, each of which adds one word, turned, to the other. They end up swapped. */
+    /* P in four steps, each of which adds one rotated word to the other. They end up swapped. */
     static const int turns[4] = {1, 2, 3, 3};
     GC_UNROLL
     for (int step = 0; step < 4; step++) {

@@ -67,7 +67,7 @@ GC_DEVICE struct products multiply(gc_bytes x)
     return (struct products){x, gc_linear_map(TIMES_5B, x), gc_linear_map(TIMES_EF, x)};
 }
 
-/* t1 and t3 also turn their index right by a bit, for mix(). */
+/* t1 and t3 also rotate their index right by a bit, for mix(). */
 GC_DEVICE gc_bytes q_table(int q, int table)
 {
     gc_bytes entries = {0};
@@ -101,7 +101,7 @@ GC_DEVICE void make_sboxes(struct sboxes *boxes, const struct gc_schedule *sched
     boxes->count = schedule->keys[TWOFISH_SBOX_COUNT];
 }
 
-/* The step before each pair of tables, with its second result turned left by a bit. */
+/* The step before each pair of tables, with its second result rotated left by a bit. */
 GC_DEVICE struct nibbles mix(gc_bytes a, gc_bytes b)
 {
     const gc_bytes x = GC_NIBBLES, from_a = ((x << 1 | x >> 3) ^ (x & 1)) & 15;

@@ -1,6 +1,6 @@
 /*
  * Twofish on GC_VECTOR_SIZE blocks. They are held as four groups of word vectors, which suit the
- * sums and turns, and are cut into byte slices for the function g.
+ * sums and rotations, and are cut into byte slices for the function g.
  */
 #include "kernels/ciphers/tables.h"
 #include "kernels/cpu/bundles.h"
@@ -15,7 +15,7 @@ struct context {
     gc_keys keys;
 };
 
-/* g of one word of every block, once that is turned left by `turn` bytes. */
+/* g of one word of every block, once that is rotated left by `turn` bytes. */
 GC_DEVICE void g(gc_vector result[GROUPS], gc_vector state[GROUPS][4], int word, int turn,
                  const struct sboxes *boxes)
 {

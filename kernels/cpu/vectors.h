@@ -38,8 +38,8 @@ GC_DEVICE void gc_store_vector(uint8_t *out, int index, gc_vector x)
     (lane), (lane) + GC_VECTOR_SIZE / 4, (lane) + 1, (lane) + 1 + GC_VECTOR_SIZE / 4
 
 /*
- * A perfect shuffle of the words in each row of 2 or 4 vectors. It turns the bits of a word's place
- * (vector, then lane) left by one, so a few of them make a transposition.
+ * A perfect shuffle of the words in each row of 2 or 4 vectors. It rotates the bits of a word's
+ * place (vector, then lane) left by one, so a few of them make a transposition.
  */
 GC_DEVICE void gc_zip_words(gc_vector *x, int count)
 {
@@ -64,7 +64,7 @@ GC_DEVICE void gc_load_words(gc_vector *x, const uint8_t *in, int words)
     gc_zip_words(x, words);
 }
 
-/* The inverse, which spoils `x`. */
+/* The inverse, which overwrites `x`. */
 GC_DEVICE void gc_store_words(uint8_t *out, gc_vector *x, int words)
 {
     gc_zip_words(x, words);

@@ -22,7 +22,7 @@ struct gc_cuda_queue {
     cudaEvent_t done; /* waiting on it sleeps, where waiting on the stream would spin */
 };
 
-/* Needed once before all else here, after the runtime has counted the devices. */
+/* Finds the driver's functions. Call it after cudaGetDeviceCount(), before anything below. */
 GC_CHECKED gc_status gc_cuda_load(void);
 
 /* Makes one call of the runtime on the GPU, and yields its cudaError_t. Calls do not nest. */

@@ -28,7 +28,7 @@ gc_status gc_cuda_locate(unsigned *index, const struct gc_job *job)
     return GC_OK;
 }
 
-/* A graph could be launched after its key has been wiped. */
+/* Refuses a capturing stream, because the graph could be launched after its key is wiped. */
 gc_status gc_cuda_check_stream(struct gc_device *device, void *stream)
 {
     enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
@@ -129,7 +129,7 @@ static gc_status launch_exactly(struct gc_gpu *gpu, cudaStream_t stream, const s
     return status == GC_OK ? gc_cuda_check(error, "free memory") : status;
 }
 
-/* Holds `follower` back until what is now in `leader` is done; failing that, waits for it here. */
+/* Makes `follower` wait for the work now in `leader`. If that fails, this thread waits instead. */
 static cudaError_t follow(cudaStream_t follower, cudaStream_t leader)
 {
     cudaEvent_t event;

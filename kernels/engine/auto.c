@@ -11,7 +11,7 @@
 #include "kernels/engine/trial.h"
 #include "kernels/job/key_state.h"
 
-/* Smaller jobs hardly repay the trip. The pipelines cut a slow cipher's files down to this. */
+/* Below this, a GPU's latency outweighs its speed. The pipelines make no smaller full jobs. */
 enum { LEAST_GPU_JOB = 64 * 1024 };
 
 struct gc_auto {
@@ -27,7 +27,7 @@ struct gc_auto {
 
     bool has_waker;
     pthread_t waker;
-    const struct gc_cipher *cipher; /* the last before waking; the side thread tests its kernel */
+    const struct gc_cipher *cipher; /* of the latest job; the waker self-tests this one */
     enum gc_direction direction;
     struct gc_device *gpu;
     struct gc_selftests tests;
@@ -46,7 +46,7 @@ struct gc_auto *gc_auto_create(struct gc_device *cpu, const struct gc_engine_con
     return chooser;
 }
 
-static void dismiss(struct gc_auto *chooser)
+static void close_gpu(struct gc_auto *chooser)
 {
     if (chooser->gpu)
         chooser->gpu->backend->close(chooser->gpu);
@@ -60,7 +60,7 @@ void gc_auto_destroy(struct gc_auto *chooser)
         return;
     if (chooser->has_waker)
         pthread_join(chooser->waker, NULL);
-    dismiss(chooser);
+    close_gpu(chooser);
     free(chooser);
 }
 
@@ -75,7 +75,7 @@ static void *wake(void *context)
             backend->open(&chooser->gpu, &chooser->config) != GC_OK ||
             gc_selftest(&chooser->tests, chooser->gpu, chooser->cpu, chooser->cipher,
                         chooser->direction) != GC_OK)
-            dismiss(chooser);
+            close_gpu(chooser);
     }
     pthread_mutex_lock(&chooser->lock);
     chooser->state = chooser->gpu ? READY : RETIRED;
@@ -84,7 +84,7 @@ static void *wake(void *context)
     return NULL;
 }
 
-/* The cipher's trial takes a while, so it waits until the jobs' own times speak for a GPU. */
+/* Timing the cipher alone is costly, so it is done only once the job times favour a GPU. */
 static bool gpu_pays(struct gc_auto *chooser, const struct gc_job *job)
 {
     struct gc_balance *balance = &chooser->balance;

@@ -2,15 +2,15 @@
 
 #include "kernels/base/numbers.h"
 
-/* These two cannot be measured without paying them: starting a driver, and leaving it at exit. */
-static const double wake_time = 0.2, leave_time = 0.15;
+/* Seconds to start a driver and to shut it down at exit. Measuring them would cost as much. */
+static const double wake_time = 0.2, shutdown_time = 0.15;
 
-static const double least_evidence = 0.01;
+static const double least_elapsed = 0.01; /* before any estimate is trusted */
 static const double long_pause = 1;
 static const double cpu_share_time = 0.004;
 static const double slower_side_share = 1.0 / 32;
 
-/* Into pinned memory and out of it, each three times as slow as a copy to the cache. */
+/* A GPU job is copied into pinned memory and out again; each costs three copies to the cache. */
 static const double copies_for_gpu = 6;
 
 /* A host program may leave its engine idle for hours, which says nothing of the work to come. */
@@ -31,7 +31,7 @@ void gc_balance_record(struct gc_balance *balance, enum gc_side side, uint64_t s
     balance->done += size;
     balance->busy[side] += end - start;
 
-    /* A job is often held up but never hurried, so the estimate falls at once and rises slowly. */
+    /* Noise only ever makes a job slower, so the estimate falls at once but rises slowly. */
     double cost = (end - start) / (double)size, ceiling = 1.05 * balance->cost[side];
     balance->cost[side] = ceiling > 0 && cost > ceiling ? ceiling : cost;
 }
@@ -39,7 +39,7 @@ void gc_balance_record(struct gc_balance *balance, enum gc_side side, uint64_t s
 bool gc_balance_gpu_pays(const struct gc_balance *balance, double now)
 {
     double elapsed = now - balance->start;
-    if (balance->done == 0 || elapsed < least_evidence)
+    if (balance->done == 0 || elapsed < least_elapsed)
         return false;
 
     /* A stream of unknown length is taken to be half over. */
@@ -47,14 +47,14 @@ bool gc_balance_gpu_pays(const struct gc_balance *balance, double now)
     if (balance->expected >= balance->done)
         remaining *= (double)(balance->expected - balance->done) / (double)balance->done;
 
-    /* Like is weighed against like: a job may be held up, but the timed copy was not. */
+    /* Job times include page faults and the copy's does not, so prefer the time taken in cache. */
     double cipher_cost = balance->cost[GC_SIDE_CPU];
     if (balance->cipher_cost > 0 && balance->cipher_cost < cipher_cost)
         cipher_cost = balance->cipher_cost;
 
     double share_in_jobs = balance->busy[GC_SIDE_CPU] / (elapsed * balance->threads);
     double gain = share_in_jobs * (1 - copies_for_gpu * balance->copy_cost / cipher_cost);
-    return gain > 0.25 && (remaining - wake_time) * gain > leave_time;
+    return gain > 0.25 && (remaining - wake_time) * gain > shutdown_time;
 }
 
 uint64_t gc_balance_cpu_share(const struct gc_balance *balance)
@@ -65,7 +65,7 @@ uint64_t gc_balance_cpu_share(const struct gc_balance *balance)
 
 enum gc_side gc_balance_choose(struct gc_balance *balance)
 {
-    if (balance->cost[GC_SIDE_GPU] == 0) /* its first jobs pin buffers, and must not count fully */
+    if (balance->cost[GC_SIDE_GPU] == 0) /* start low: its first jobs are slowed by pinning */
         balance->cost[GC_SIDE_GPU] = balance->cost[GC_SIDE_CPU] / 8;
 
     /* The slower side keeps a small share, which keeps its estimate fresh. */

@@ -1,6 +1,6 @@
 /*
- * The judgement behind "auto": whether waking a GPU will pay, and then which side should take each
- * job. It goes by the times that it is told. The caller serializes the calls.
+ * The cost model behind "auto": whether waking a GPU will pay, and then which side should take each
+ * job. It reads no clock itself. The caller serializes the calls.
  */
 #ifndef GC_BALANCE_H
 #define GC_BALANCE_H
@@ -10,11 +10,11 @@
 
 enum gc_side { GC_SIDE_CPU, GC_SIDE_GPU };
 
-/* It starts zeroed, but for `threads`. Times are in seconds, and costs in seconds a byte. */
+/* It starts zeroed, except `threads`. Times are in seconds, and costs in seconds a byte. */
 struct gc_balance {
     unsigned threads;
     uint64_t expected, done;
-    double start, end; /* of the jobs so far; after a long pause, it forgets those before */
+    double start, end; /* of the jobs since the last long pause */
     double busy[2];    /* how long threads have spent on each side's jobs */
     double cost[2];
 
@@ -31,7 +31,7 @@ bool gc_balance_gpu_pays(const struct gc_balance *balance, double now);
 /* How many bytes a thread should give the CPU at once, so that it soon comes back to choose. */
 uint64_t gc_balance_cpu_share(const struct gc_balance *balance);
 
-/* For when the GPU is ready. */
+/* Which side should take the next job, once the GPU is ready. */
 enum gc_side gc_balance_choose(struct gc_balance *balance);
 
 #endif

@@ -1,4 +1,4 @@
-/* What "auto" measures on the start of a job, in seconds a byte: the best of a few tries. */
+/* What "auto" measures on the start of a job, in seconds per byte: the best of a few tries. */
 #ifndef GC_TRIAL_H
 #define GC_TRIAL_H
 

@@ -1,4 +1,4 @@
-/* All that the CUDA and OpenCL back ends share, over the few calls in which they differ. */
+/* The code that CUDA and OpenCL share. Each supplies a table of the few calls that differ. */
 #ifndef GC_GPU_H
 #define GC_GPU_H
 
@@ -57,7 +57,7 @@ struct gc_gpu {
     const struct gc_driver *driver;
     struct gc_pinner pinner;
     unsigned compute_units;
-    unsigned copies; /* of the tables */
+    unsigned copies; /* of a cipher's tables, in local memory */
     bool fixed_grid; /* every launch has one group for each compute unit */
 
     pthread_mutex_t lock;

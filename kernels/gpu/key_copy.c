@@ -23,7 +23,7 @@ static void destroy_copy(struct gc_key_copy *copy)
     free(copy);
 }
 
-/* Goes through our pinned memory: from any other, the driver would make a copy of its own. */
+/* Uses a bounce buffer: from pageable memory, the driver would make a copy that we cannot wipe. */
 static gc_status upload(struct gc_gpu *gpu, void *to, const struct gc_schedule *schedule)
 {
     struct gc_slot *slot = NULL;

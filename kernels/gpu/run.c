@@ -1,7 +1,7 @@
 /*
- * A job's way through a GPU. It is cut into slices that take turns on two slots, so one slice's
- * copies overlap the other's kernel. Spans that the driver has not pinned, file mappings above all,
- * are never shown to it: they go through the slot's bounce buffer.
+ * Runs a job on host memory through a GPU. It is cut into slices that take turns on two slots,
+ * so one slice's copies overlap the other's kernel. Spans that the driver has not pinned, file
+ * mappings above all, are never passed to it: they go through the slot's bounce buffer.
  */
 #include <string.h>
 

@@ -50,7 +50,7 @@ static gc_status grow(struct gc_gpu *gpu, struct gc_slot *slot, size_t size)
     return status;
 }
 
-/* The smallest that fits, or else the largest, so that few slots ever grow. NULL if none. */
+/* The smallest idle slot that fits, or else the largest, so that few ever grow. NULL if none. */
 static struct gc_slot *claim_idle(struct gc_gpu *gpu, size_t size)
 {
     pthread_mutex_lock(&gpu->lock);

@@ -24,7 +24,7 @@ struct gc_device {
     struct gc_pool *pool;           /* of that memory */
 };
 
-/* A back end numbers its GPUs first, and then any devices that only borrow the CPU's cores. */
+/* A back end numbers its GPUs first, and then any others, such as OpenCL on the CPU. */
 struct gc_device_count {
     unsigned devices;
     unsigned gpus;
@@ -41,7 +41,7 @@ struct gc_backend {
 
     /*
      * As gc_engine_run(), and from many threads at once. Only the CPU is given keys that have no
-     * kernel. Whatever it returns, the device has let go of the job's spans.
+     * kernel. Even after a failure, the device no longer touches the job's spans.
      */
     gc_status (*run)(struct gc_device *device, struct gc_job *job);
 

@@ -50,7 +50,7 @@ static gc_status transform(gpucrypt_engine *engine, const struct gc_job *job, vo
         return status;
 
     struct gc_device *device = gc_engine_device(found);
-    status = device->backend->check_stream(device, stream); /* a self-test would spoil a capture */
+    status = device->backend->check_stream(device, stream); /* before the self-test, which blocks */
     if (status == GC_OK)
         status = gc_engine_admit(found, cipher, gc_key_direction(job->key));
     return status == GC_OK ? device->backend->enqueue(device, job, stream) : status;

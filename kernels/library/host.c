@@ -9,7 +9,7 @@
 
 enum {
     MOST_BLOCK_SIZE = 64,
-    BOUNCE_SIZE = 1 << 20 /* stays in a core's cache, and repays a trip to a GPU */
+    BOUNCE_SIZE = 1 << 20 /* fits a core's cache, yet is worth sending to a GPU */
 };
 
 /* Does the bytes before the first block boundary, and leaves `job` with the rest. */

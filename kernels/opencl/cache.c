@@ -17,7 +17,7 @@
 
 enum { HASH_SIZE = 32, MOST_ENTRY_SIZE = 64 << 20 };
 
-/* Code is loaded from it, so it must be ours and nobody else's. */
+/* Code is loaded from this directory, so it must belong to the user and be closed to others. */
 static int open_directory(bool create)
 {
     const char *base = secure_getenv("XDG_CACHE_HOME"), *below = "";

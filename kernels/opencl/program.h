@@ -12,7 +12,7 @@ struct gc_opencl_target {
     char name[256], version[256], driver[256];
     size_t most_threads;
     unsigned copies;
-    bool takes_ptx; /* an NVIDIA card that has every instruction that the dialect names */
+    bool takes_ptx; /* an NVIDIA card with all the PTX instructions of dialect.h */
 };
 
 /* It starts zeroed. */
