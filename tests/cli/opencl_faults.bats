@@ -67,9 +67,8 @@ sweep() {
 
 @test "a kernel runs in work-groups as small as OpenCL says it needs" {
     use_faulty_opencl
-    make_sealed
-    KERNEL_THREADS=100 gpucrypt open -i identity "${OPENCL[@]}" -in sealed -out out
-    is_plain
+    KERNEL_THREADS=200 gpucrypt enc "${CTR[@]}" "${OPENCL[@]}" -in plain -out out
+    is_encrypted
 }
 
 @test "an OpenCL device of several types is listed once" {
