@@ -1,11 +1,14 @@
 /* gpucrypt inspect: what can be said of an encrypted file without its key. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "cmd/command.h"
 #include "cmd/run/flags.h"
 #include "cmd/run/key_files.h"
 #include "cmd/ui/identify.h"
 #include "cmd/ui/message.h"
+#include "io/filter/paste.h"
+#include "io/filter/shape.h"
 #include "io/format/age/envelope.h"
 #include "io/format/openssl/salted.h"
 
@@ -119,7 +122,17 @@ static gc_status inspect_salted(struct subject *subject)
 
 static gc_status inspect(struct subject *subject)
 {
-    gc_status status = gc_identify(&subject->kind, &subject->input);
+    uint8_t sample[GC_SHAPE_SAMPLE_SIZE];
+    const uint8_t *start;
+    size_t size;
+
+    gc_status status = gc_paste_push(&subject->input);
+    if (status == GC_OK)
+        status = gc_source_peek(subject->input.source, sizeof sample, &start, &size);
+    if (status != GC_OK)
+        return status;
+    memcpy(sample, start, size); /* gc_identify() may read past it */
+    status = gc_identify(&subject->kind, &subject->input);
     if (status != GC_OK)
         return status;
     if (subject->kind.format == &gc_age_format)
@@ -127,8 +140,10 @@ static gc_status inspect(struct subject *subject)
     if (subject->kind.format == &gc_openssl_format)
         return inspect_salted(subject);
     gc_print("format: unknown");
-    gc_print("note: a file from enc with -K, -S, -nosalt or -z shows no header, and looks like "
-             "random bytes");
+    const char *shape = gc_shape_find(GC_EXPECT_AGE, sample, size);
+    gc_print("note: %s", shape ? shape
+                               : "a file from enc with -K, -S, -nosalt or -z shows no header, and "
+                                 "looks like random bytes");
     return GC_OK;
 }
 

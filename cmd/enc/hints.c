@@ -5,113 +5,59 @@
 #include <unistd.h>
 
 #include "cmd/enc/probe.h"
+#include "cmd/ui/advice.h"
 #include "cmd/ui/message.h"
 #include "cmd/ui/shell_line.h"
 #include "io/file/descriptor.h"
 #include "io/file/text.h"
 #include "io/filter/armor.h"
-
-enum { MARK_SIZE = 8, LOOK_AHEAD = 256 };
-enum { SALTED, BASE64, AGE, BUFSIZE, ARMOR };
-
-/* How some inputs start that cannot be decrypted as they stand. */
-static const struct mark {
-    char start[MARK_SIZE + 1];
-    const char *advice;
-} marks[] = {
-    [SALTED] = {GC_SALTED_MAGIC,
-                "starts with Salted__, so it was made with a password and a salt; under -K "
-                "alone or -nosalt, that header is decrypted as data"},
-    [BASE64] = {"U2FsdGVk", "is base64: add -a"},
-    [AGE] = {"age-encr", "is an age file: use `gpucrypt open`"},
-    [BUFSIZE] = {"bufsize=",
-                 "starts with the bufsize= line that OpenSSL 4.0.1 writes under -v: strip it with "
-                 "`tail -n +2`"},
-    [ARMOR] = {"-----BEG",
-               "is armored text: use `gpucrypt open` for an age file, and otherwise add -a"},
-};
-
-static const struct mark *recognise(const uint8_t *bytes, size_t size)
-{
-    for (size_t i = 0; size >= MARK_SIZE && i < GC_COUNT(marks); i++)
-        if (memcmp(bytes, marks[i].start, MARK_SIZE) == 0)
-            return &marks[i];
-    return NULL;
-}
-
-/* The header that zlib writes at its default level. */
-static bool is_compressed(const uint8_t *bytes, size_t size)
-{
-    return size >= 2 && bytes[0] == 0x78 && bytes[1] == 0x9c;
-}
+#include "io/filter/shape.h"
 
 gc_status gc_enc_check_start(void *context, struct gc_source *source)
 {
+    enum { MAGIC_SIZE = 8 };
     const struct gc_enc *enc = context;
     const uint8_t *bytes;
     size_t got;
-    gc_status status = gc_source_peek(source, MARK_SIZE, &bytes, &got);
-    const struct mark *mark = status == GC_OK ? recognise(bytes, got) : NULL;
-    bool age_armor = false;
 
-    if (mark == &marks[ARMOR])
-        status = gc_armor_detect(source, &age_armor);
-    if (age_armor)
-        mark = &marks[AGE];
-    if (mark == &marks[SALTED] && enc->params.cipher->mode == GC_MODE_NONE)
-        gc_warn("%s is encrypted, but no cipher is named, so it is only copied", source->name);
-    else if (mark == &marks[AGE] || (mark && enc->params.cipher->mode != GC_MODE_NONE))
-        gc_warn("%s %s", source->name, mark->advice);
+    gc_status status = gc_source_peek(source, MAGIC_SIZE, &bytes, &got);
+    if (status != GC_OK || got < MAGIC_SIZE)
+        return status;
+    for (size_t i = 0; i < got; i++) /* this keeps ciphertext from the cost of a look-up */
+        if (!isprint(bytes[i]))
+            return GC_OK;
+    if (memcmp(bytes, GC_ARMOR_BEGIN, got) == 0)
+        status = gc_source_peek(source, strlen(GC_ARMOR_BEGIN), &bytes, &got);
+
+    bool copies = enc->params.cipher->mode == GC_MODE_NONE;
+    const char *shape = gc_shape_find(copies ? GC_EXPECT_COPY : GC_EXPECT_HEADERLESS, bytes, got);
+    if (shape)
+        gc_warn("%s: %s", source->name, shape);
     return status;
 }
 
-static void advise_on_header(const struct gc_enc_settings *settings, struct gc_source *source,
-                             bool rereadable)
+static void advise_on_header(struct gc_source *source, bool seekable)
 {
     const uint8_t *bytes;
     size_t got;
 
     /* Looking further into a pipe could wait for ever. */
-    if (gc_source_peek(source, rereadable ? LOOK_AHEAD : MARK_SIZE, &bytes, &got) != GC_OK ||
-        got == 0)
-        return;
+    size_t size = seekable ? GC_SHAPE_SAMPLE_SIZE : gc_source_peeked(source);
+    if (gc_source_peek(source, size, &bytes, &got) != GC_OK || got == 0 ||
+        memcmp(bytes, GC_SALTED_MAGIC, gc_min(got, GC_SALTED_MAGIC_SIZE)) == 0)
+        return; /* a filter has failed, or the header is cut short */
 
-    const struct mark *mark = recognise(bytes, got);
-    if (mark == &marks[SALTED])
-        return; /* the header is there, but cut short */
-    if (mark)
-        gc_hint("%s %s", source->name, mark->advice);
-    else if (!settings->base64 && memmem(bytes, got, marks[BASE64].start, MARK_SIZE))
-        gc_hint("%s holds base64: add -a", source->name);
-    else if (!settings->zlib && is_compressed(bytes, got))
-        gc_hint("%s looks compressed: add -z", source->name);
-    else
-        gc_hint("a file has no header if it was made with -S (since OpenSSL 3.0), -nosalt or -K; "
-                "give the same flag again");
+    const char *shape = gc_shape_find(GC_EXPECT_SALTED, bytes, got);
+    gc_hint("%s", shape ? shape
+                        : "a file has no header if it was made with -S (since OpenSSL 3.0), "
+                          "-nosalt or -K; give the same flag again");
 }
 
-/* A filter has failed on what may be a plain salted file. */
-static bool advise_on_encoding(const struct gc_enc_settings *settings,
-                               const struct gc_conversion *file)
+static bool is_ascii(const char *text)
 {
-    uint8_t start[MARK_SIZE];
-
-    if (!(settings->base64 || settings->zlib) || !file->seekable ||
-        gc_input_read_at(&file->input, start, sizeof start, file->start) != GC_OK)
-        return false;
-
-    const struct mark *mark = recognise(start, sizeof start);
-    if (mark == &marks[SALTED])
-        gc_hint("%s is not encoded: leave out %s", file->input.name, settings->zlib ? "-z" : "-a");
-    else if (mark == &marks[BASE64] && settings->zlib)
-        gc_hint("%s is base64, and not compressed: give -a without -z", file->input.name);
-    else if (!settings->zlib && is_compressed(start, sizeof start))
-        gc_hint("%s looks compressed: add -z", file->input.name);
-    else if (mark == &marks[AGE] || mark == &marks[BUFSIZE])
-        gc_hint("%s %s", file->input.name, mark->advice);
-    else
-        return false;
-    return true;
+    while (*text && isascii(*text))
+        text++;
+    return *text == '\0';
 }
 
 static void add_value(struct gc_shell_line *line, const char *flag, const char *value)
@@ -122,7 +68,7 @@ static void add_value(struct gc_shell_line *line, const char *flag, const char *
     gc_shell_add_quoted(line, value);
 }
 
-/* Where the password is kept may be repeated; the password may not. */
+/* The command may show a password's file or variable, but never the password. */
 static void add_password(struct gc_shell_line *line, const struct gc_password_options *options)
 {
     if (options->file && !gc_is_standard_stream(options->file))
@@ -163,7 +109,7 @@ static void add_flags(struct gc_shell_line *line, const struct gc_enc *enc)
     add_value(line, "-iv", enc->params.cipher->iv_size > 0 ? settings->iv : NULL);
 }
 
-/* From a pipe nothing is tested first, and to standard output nothing is taken back. */
+/* Through pipes, the last block is not tested first and the output is not discarded on failure. */
 static void advise_salvage(const struct gc_enc *enc, const struct gc_conversion *file,
                            const char *path, const char *when)
 {
@@ -198,6 +144,11 @@ static void advise_on_last_block(const struct gc_enc *enc, const struct gc_conve
     else if (found < 0)
         gc_hint("if the password and the cipher are right, the usual suspects are -md md5 (OpenSSL "
                 "1.0.2 and older), -md sha256, -pbkdf2, -iter and -saltlen");
+    if (derived_key && found <= 0 && status == GC_ERR_PADDING && !is_ascii(enc->params.password))
+        gc_hint("the password is not ASCII, so its bytes depend on the encoding: the file may have "
+                "been made with it in Latin-1, a Windows code page or another Unicode "
+                "normalization; `iconv -t ENCODING` can write such a password file");
+    gc_advise_on_end(file);
     advise_salvage(enc, file, path, "if the file is cut or damaged at its end");
 }
 
@@ -207,12 +158,10 @@ void gc_enc_advise(void *context, struct gc_conversion *file, const char *path, 
 
     if (enc->settings->direction == GC_ENCRYPT)
         return;
-    if (status == GC_ERR_FORMAT && advise_on_encoding(enc->settings, file))
-        return;
 
     if (status == GC_ERR_FORMAT && !file->key && enc->params.salt.size > 0 &&
         !enc->params.salt_given) {
-        advise_on_header(enc->settings, file->input.source, file->seekable);
+        advise_on_header(file->input.source, file->seekable);
     } else if (enc->params.cipher->mode == GC_MODE_WRAP) {
         if (status == GC_ERR_AUTH && enc->derives && !enc->settings->iv &&
             enc->params.cipher->iv_size > 0)

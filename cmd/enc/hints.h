@@ -1,4 +1,4 @@
-/* What to try when decryption fails. We only ever suggest: nothing is switched in silence. */
+/* What to try when decryption fails. These are only hints: no flag is ever changed. */
 #ifndef GC_ENC_HINTS_H
 #define GC_ENC_HINTS_H
 

@@ -1,5 +1,6 @@
 #include "cmd/enc/probe.h"
 
+#include <ctype.h>
 #include <fcntl.h>
 #include <openssl/evp.h>
 #include <string.h>
@@ -9,6 +10,8 @@
 
 #include "cmd/ui/message.h"
 #include "cmd/ui/shell_line.h"
+
+#define BY_CHANCE " (a wrong key also fits 1 time in 256)"
 
 /* The limits keep a failure quick. */
 #define MAX_DECODED_SIZE (32 * GC_MIB)
@@ -36,6 +39,7 @@ static const struct guess {
 };
 
 struct trial {
+    const struct gc_cipher *cipher;
     const char *digest;
     unsigned rounds;
     size_t salt_size;
@@ -113,6 +117,7 @@ static bool fits(struct probe *probe, const struct trial *trial)
 
     gc_status status = gc_kdf_find_digest(&digest, trial->digest);
     params.kdf = (struct gc_kdf){digest, trial->rounds};
+    params.cipher = trial->cipher;
     params.salt.size = trial->salt_size;
     params.reports = (struct gc_openssl_reports){0};
     if (status == GC_OK)
@@ -130,7 +135,8 @@ static bool fits(struct probe *probe, const struct trial *trial)
 static struct trial make_trial(const struct probe *probe, const struct guess *guess)
 {
     const struct gc_enc *enc = probe->enc;
-    struct trial trial = {.digest = guess->digest, .salt_size = enc->params.salt.size};
+    struct trial trial = {
+        .cipher = enc->params.cipher, .digest = guess->digest, .salt_size = enc->params.salt.size};
 
     if (!trial.digest)
         trial.digest = enc->settings->digest ? enc->settings->digest : "sha256";
@@ -143,7 +149,7 @@ static struct trial make_trial(const struct probe *probe, const struct guess *gu
     return trial;
 }
 
-/* Whether it is not what failed, and no earlier guess came to the same. */
+/* Whether a trial differs from the flags that failed, and from every earlier trial. */
 static bool is_new(const struct probe *probe, const struct trial *trial, size_t index)
 {
     const struct gc_enc *enc = probe->enc;
@@ -177,8 +183,35 @@ static void suggest(const struct gc_enc *enc, const struct trial *trial, const c
         (trial->salt_size != enc->params.salt.size || settings->salt_size.given) &&
         trial->salt_size > 0)
         gc_shell_add(&flags, "-saltlen %zu", trial->salt_size);
-    gc_hint("the file was likely made with%s%s%s%s (a wrong key also fits 1 time in 256)",
-            flags.text, *dropped.text ? " and without" : "", dropped.text, origin);
+    gc_hint("the file was likely made with%s%s%s%s" BY_CHANCE, flags.text,
+            *dropped.text ? " and without" : "", dropped.text, origin);
+}
+
+/* Tries AES-128-CBC and AES-192-CBC for AES-256-CBC, and so on, with the derivation as given. */
+static int try_key_sizes(struct probe *probe)
+{
+    const struct gc_openssl_params *params = &probe->enc->params;
+    struct trial trial = {.digest = EVP_MD_get0_name(params->kdf.digest),
+                          .rounds = params->kdf.rounds,
+                          .salt_size = params->salt.size};
+    const char *name = params->cipher->name, *first = strchr(name, '-'), *mode = strrchr(name, '-');
+    int found = 0;
+
+    if (first == mode || trial.rounds > MAX_ROUNDS)
+        return 0;
+    for (unsigned bits = 128; bits <= 256; bits += 64) {
+        char other[GC_CIPHER_NAME_SIZE];
+        snprintf(other, sizeof other, "%.*s-%u%.*s", (int)(first - name), name, bits,
+                 (int)strcspn(mode, " "), mode); /* without "(bitsliced)" */
+        for (char *c = other; *c; c++)
+            *c = (char)tolower((unsigned char)*c);
+        if (bits == 8 * params->cipher->key_size || gc_cipher_find(&trial.cipher, other) != GC_OK ||
+            !fits(probe, &trial))
+            continue;
+        gc_hint("the file was likely made with -%s" BY_CHANCE, other);
+        found++;
+    }
+    return found;
 }
 
 int gc_enc_probe(const struct gc_enc *enc, const struct gc_conversion *conversion)
@@ -193,6 +226,8 @@ int gc_enc_probe(const struct gc_enc *enc, const struct gc_conversion *conversio
             found++;
         }
     }
+    if (found >= 0)
+        found += try_key_sizes(&probe);
     gc_input_close(&probe.input);
     return found;
 }

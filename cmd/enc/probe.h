@@ -6,8 +6,9 @@
 #include "io/convert/convert.h"
 
 /*
- * Tries the common derivations on a conversion that has failed after its header, and hints at each
- * that fits. Returns how many did, or -1 if the input cannot be read again.
+ * Tries common derivations and the cipher's other key sizes on a conversion that has failed after
+ * its header, and hints at each that fits. Returns how many did, or -1 if the input cannot be read
+ * again.
  */
 int gc_enc_probe(const struct gc_enc *enc, const struct gc_conversion *conversion);
 

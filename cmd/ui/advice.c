@@ -2,6 +2,8 @@
 
 #include "cmd/ui/identify.h"
 #include "cmd/ui/message.h"
+#include "io/filter/shape.h"
+#include "kernels/base/numbers.h"
 
 static void advise_on_format(struct gc_input *input, const char *path, bool has_identities)
 {
@@ -18,8 +20,24 @@ static void advise_on_format(struct gc_input *input, const char *path, bool has_
                         : has_identities ? " -i KEYFILE"
                                          : "");
     gc_hint("it %s; try:%s",
-            salted ? "is a file from enc" : "holds one, in plain base64 or below other text",
+            salted ? "is a file from enc"
+                   : "holds an age file, in plain base64 or below other text",
             line.text);
+}
+
+void gc_advise_on_end(const struct gc_conversion *conversion)
+{
+    const struct gc_input *input = &conversion->input;
+    uint64_t file_size = (uint64_t)input->stat.st_size;
+    uint8_t bytes[GC_SHAPE_SAMPLE_SIZE];
+    size_t size = gc_min(file_size, sizeof bytes);
+
+    if (!gc_input_is_seekable(input) || size == 0 ||
+        gc_input_read_at(input, bytes, size, file_size - size) != GC_OK)
+        return;
+    const char *shape = gc_shape_find(GC_EXPECT_END, bytes, size);
+    if (shape)
+        gc_hint("%s", shape);
 }
 
 void gc_advise_opening(struct gc_conversion *conversion, const char *path, gc_status status,
@@ -28,9 +46,13 @@ void gc_advise_opening(struct gc_conversion *conversion, const char *path, gc_st
     struct gc_input *input = &conversion->input;
 
     if (status == GC_ERR_AUTH && conversion->key)
-        gc_hint("the key is right, but the file was damaged, cut short or altered");
+        gc_hint("the key is right, but the file was damaged, cut short or altered%s",
+                conversion->seekable ? "" : ", or has filler after its end");
     else if (status == GC_ERR_NO_KEY && conversion->header.needs_private_key && !has_identities)
         gc_hint("it takes a key, not a passphrase: name the file of the private key with -i");
     else if (status == GC_ERR_FORMAT && gc_input_position(input) == conversion->start)
         advise_on_format(input, path, has_identities);
+    if (conversion->key &&
+        (status == GC_ERR_AUTH || status == GC_ERR_FORMAT || status == GC_ERR_LENGTH))
+        gc_advise_on_end(conversion);
 }

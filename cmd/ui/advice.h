@@ -1,10 +1,13 @@
-/* Hints for a sealed file that has failed to open. */
+/* Hints for a file that has failed to decrypt. */
 #ifndef GC_ADVICE_H
 #define GC_ADVICE_H
 
 #include "io/convert/convert.h"
 
-/* `path` is NULL for standard input. It may read on in the input, and spoil gc_failure(). */
+/* Hints at what the last bytes of a seekable input show, such as filler. */
+void gc_advise_on_end(const struct gc_conversion *conversion);
+
+/* `path` is NULL for standard input. It may read on in the input, and overwrite gc_failure(). */
 void gc_advise_opening(struct gc_conversion *conversion, const char *path, gc_status status,
                        bool has_identities);
 

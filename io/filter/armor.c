@@ -56,7 +56,7 @@ gc_status gc_armor_push_encoder(struct gc_sink **top, struct gc_workers *workers
     return status;
 }
 
-/* It sees through a byte-order mark and UTF-16, so that the decoder gets to say what is wrong. */
+/* Armor behind a byte-order mark or in UTF-16 counts too, so that the decoder names the fault. */
 gc_status gc_armor_detect(struct gc_source *source, bool *armored)
 {
     const char *wanted = "-----BEGINAGE";
@@ -80,6 +80,7 @@ gc_status gc_armor_detect(struct gc_source *source, bool *armored)
 struct decoder {
     struct gc_base64_reader reader;
     enum { AT_START, IN_DATA, AFTER_DATA } place;
+    size_t indent; /* blanks before the BEGIN line; each later line may have as many */
 };
 
 static gc_status fail_at(const struct gc_base64_reader *reader, size_t ahead, const char *what)
@@ -88,13 +89,9 @@ static gc_status fail_at(const struct gc_base64_reader *reader, size_t ahead, co
                    reader->offset + ahead, what);
 }
 
-static bool accept(struct gc_base64_reader *reader, const char *text)
+static bool comes_next(const struct gc_base64_reader *reader, const char *text)
 {
-    size_t length = strlen(text);
-    if (reader->length < length || memcmp(reader->text, text, length) != 0)
-        return false;
-    gc_base64_skip(reader, length);
-    return true;
+    return reader->length >= strlen(text) && memcmp(reader->text, text, strlen(text)) == 0;
 }
 
 /* The size of the LF or CRLF at text[at], or 0. */
@@ -104,45 +101,48 @@ static size_t line_end(const struct gc_base64_reader *reader, size_t at)
     return at + cr < reader->length && reader->text[at + cr] == '\n' ? cr + 1 : 0;
 }
 
-/* Leaves a line's worth of text ahead. */
-static gc_status skip_space(struct gc_base64_reader *reader)
+static bool is_blank(uint8_t c)
+{
+    return c == ' ' || c == '\t';
+}
+
+/* Leaves a line's worth of text ahead. *blanks counts those that it skipped on the last line. */
+static gc_status skip_space(struct gc_base64_reader *reader, size_t *blanks)
 {
     gc_status status = gc_base64_need(reader, SPACE_LIMIT + LINE_SIZE);
     for (size_t count = 0;
          status == GC_OK && reader->length > 0 && gc_base64_is_space(*reader->text); count++) {
         if (count == SPACE_LIMIT)
             return fail_at(reader, 0, "more than 1 KiB of whitespace");
+        *blanks = is_blank(*reader->text) ? *blanks + 1 : 0;
         gc_base64_skip(reader, 1);
     }
     return status;
 }
 
-static gc_status scan_begin(struct gc_base64_reader *reader)
+static gc_status scan_begin(struct decoder *decoder)
 {
-    size_t mark;
-    gc_status status = skip_space(reader);
-    if (status == GC_OK)
-        status = gc_base64_check_encoding(reader, &mark);
+    struct gc_base64_reader *reader = &decoder->reader;
+    size_t length = strlen(GC_ARMOR_BEGIN);
+
+    gc_status status = skip_space(reader, &decoder->indent);
     if (status != GC_OK)
         return status;
-
-    if (mark > 0)
-        return fail_at(reader, 0, "a byte-order mark; save the file as UTF-8 without one");
-    if (!accept(reader, GC_ARMOR_BEGIN))
+    if (!comes_next(reader, GC_ARMOR_BEGIN))
         return fail_at(reader, 0, "expected the line " GC_ARMOR_BEGIN);
-    if (line_end(reader, 0) == 0)
-        return fail_at(reader, 0, "a line must end in LF or CRLF, with no blanks before that");
-    gc_base64_skip(reader, line_end(reader, 0));
+    if (line_end(reader, length) == 0)
+        return fail_at(reader, length, "a line must end in LF or CRLF");
+    gc_base64_skip(reader, length + line_end(reader, length));
     return GC_OK;
 }
 
 static gc_status scan_end(struct gc_base64_reader *reader)
 {
-    if (!accept(reader, GC_ARMOR_END))
+    if (!comes_next(reader, GC_ARMOR_END))
         return fail_at(reader, 0, "expected the line " GC_ARMOR_END);
-    gc_base64_skip(reader, line_end(reader, 0));
+    gc_base64_skip(reader, strlen(GC_ARMOR_END) + line_end(reader, strlen(GC_ARMOR_END)));
 
-    gc_status status = skip_space(reader);
+    gc_status status = skip_space(reader, &(size_t){0});
     if (status == GC_OK && reader->length > 0)
         return fail_at(reader, 0, "more text after the END line");
     reader->ended = true;
@@ -186,10 +186,14 @@ static gc_status scan(struct gc_base64_reader *reader)
 
     if (decoder->place == AT_START) {
         decoder->place = IN_DATA;
-        return scan_begin(reader);
+        return scan_begin(decoder);
     }
-    gc_status status = gc_base64_need(reader, LINE_SIZE);
-    while (status == GC_OK && (reader->length >= LINE_SIZE || reader->exhausted)) {
+    size_t line_size = decoder->indent + LINE_SIZE;
+    gc_status status = gc_base64_need(reader, line_size);
+    while (status == GC_OK && (reader->length >= line_size || reader->exhausted)) {
+        for (size_t i = 0; i < decoder->indent && reader->length > 0 && is_blank(*reader->text);
+             i++)
+            gc_base64_skip(reader, 1);
         if (decoder->place == AFTER_DATA || (reader->length > 0 && *reader->text == '-'))
             return scan_end(reader);
         status = scan_line(decoder);
@@ -199,5 +203,5 @@ static gc_status scan(struct gc_base64_reader *reader)
 
 gc_status gc_armor_push_decoder(struct gc_source **top)
 {
-    return gc_base64_push_reader(top, sizeof(struct decoder), scan);
+    return gc_base64_push_reader(top, sizeof(struct decoder), GC_EXPECT_ARMOR, scan);
 }

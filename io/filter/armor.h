@@ -17,8 +17,9 @@ GC_CHECKED gc_status gc_armor_push_encoder(struct gc_sink **top, struct gc_worke
 GC_CHECKED gc_status gc_armor_detect(struct gc_source *source, bool *armored);
 
 /*
- * Takes CRLF, and up to 1 KiB of whitespace on each side. Any other departure from what the encoder
- * writes is GC_ERR_FORMAT, once the lines before it have been read.
+ * Takes CRLF, up to 1 KiB of whitespace on each side, and lines indented no further than the BEGIN
+ * line. Any other departure from what the encoder writes is GC_ERR_FORMAT, once the lines before it
+ * have been read.
  */
 GC_CHECKED gc_status gc_armor_push_decoder(struct gc_source **top);
 

@@ -6,6 +6,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "io/filter/shape.h"
 #include "kernels/base/numbers.h"
 #include "pinned/secret.h"
 
@@ -147,8 +148,12 @@ static gc_status check_end(const struct decoder *decoder)
     }
     if (!what)
         return GC_OK;
-    return gc_fail(GC_ERR_FORMAT, "%s: bad zlib stream at offset %lu: %s", decoder->source.name,
-                   stream->total_in, what);
+    gc_explain("%s: bad zlib stream at offset %lu: %s", decoder->source.name, stream->total_in,
+               what);
+    if (stream->total_in ==
+        (size_t)(stream->next_in - decoder->buffer)) /* the start is still here */
+        gc_shape_explain(GC_EXPECT_ZLIB, decoder->buffer, stream->total_in + stream->avail_in);
+    return GC_ERR_FORMAT;
 }
 
 static gc_status decoder_read(struct gc_source *source, uint8_t *buffer, size_t size, size_t *got)

@@ -139,3 +139,17 @@ recipe() {
     echo '-----BEGIN AGE ENCRYPTED FILE-----' | gpucrypt enc -d 2>&1 | grep 'is an age file'
     openssl base64 -in sealed | gpucrypt base64 -d 2>&1 | cmp - sealed
 }
+
+@test "the cipher's other key sizes are tried" {
+    salted -pbkdf2
+    fails_with 'likely made with -aes-256-cbc' gpucrypt aes-128-cbc -d -pbkdf2 -k pw -in sealed
+    gpucrypt camellia-192-ecb -k pw -S 01 -header -a -in plain -out text
+    fails_with 'made with -camellia-192-ecb' gpucrypt camellia-256-ecb -d -k pw -a -in text -out out
+}
+
+@test "encodings are mentioned only for a password that is not ASCII" {
+    salted -pbkdf2
+    fails_with 'depend on the encoding' gpucrypt aes-256-cbc -d -pbkdf2 -k pä -in sealed
+    fails_with 'bad decrypt' gpucrypt aes-256-cbc -d -pbkdf2 -k wrong -in sealed
+    [[ $output != *encoding* ]]
+}

@@ -6,7 +6,7 @@
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/base64_text.h"
 
-/* Armor has one spelling, but for CRLF and the whitespace around it. */
+/* Armor has one spelling, but for CRLF, indentation and the whitespace around it. */
 static void require_canonical(const struct memory_sink *result, const uint8_t *data, size_t size)
 {
     char *wanted = base64_text("-----BEGIN AGE ENCRYPTED FILE-----\n", result->bytes, result->size,
@@ -16,6 +16,8 @@ static void require_canonical(const struct memory_sink *result, const uint8_t *d
     while (at < size && isspace(data[at]))
         at++;
     for (const char *c = wanted; *c; c++, at++) {
+        while (c > wanted && c[-1] == '\n' && at < size && isblank(data[at]))
+            at++;
         at += *c == '\n' && at < size && data[at] == '\r';
         REQUIRE(at < size && data[at] == (uint8_t)*c);
     }

@@ -53,6 +53,15 @@ static void takes_crlf_and_whitespace_however_the_input_is_split(void)
     free(text);
 }
 
+static void takes_the_indentation_of_the_begin_line(void)
+{
+    char *text = base64_text("    " BEGIN "\n    ", data, 100, 64, "\n    ", END "\n");
+    for (size_t step = 1; step <= strlen(text); step++)
+        CHECK_OK(decode(text, strlen(text), 100, step));
+    CHECK(decode(text + 1, strlen(text + 1), 100, 7) == GC_ERR_FORMAT);
+    free(text);
+}
+
 static void takes_one_kib_of_whitespace_on_each_side(void)
 {
     for (int extra = 0; extra < 3; extra++) {
@@ -142,6 +151,7 @@ int main(void)
 
     RUN(matches_nettle_at_every_length);
     RUN(takes_crlf_and_whitespace_however_the_input_is_split);
+    RUN(takes_the_indentation_of_the_begin_line);
     RUN(takes_one_kib_of_whitespace_on_each_side);
     RUN(every_cut_fails_but_that_of_the_last_line_end);
     RUN(refuses_every_other_form);

@@ -87,8 +87,8 @@ static void decodes_every_length_with_and_without_padding(void)
     }
 }
 
-/* Random bytes seldom encode to words, so these texts are drawn from what most looks like prose. */
-static void whatever_the_encoder_writes_is_never_taken_for_prose(void)
+/* Random bytes seldom encode to words, so these texts are drawn from what most looks like words. */
+static void whatever_the_encoder_writes_is_never_taken_for_words(void)
 {
     static const char *const alphabets[] = {"abc", "ABC", "012", "Aabcdefgh", "ab/", "Aa0+/"};
     uint64_t seed = 3;
@@ -148,7 +148,7 @@ static void decodes_ragged_lines(void)
         char *line = base64_text("", data + round, 600 + round, ONE_LINE, "", ""), text[4096];
         char *end = text;
         for (const char *at = line; *at; *end++ = '\n')
-            for (uint64_t n = 1 + check_random(&seed) % 80; n > 0 && *at; n--)
+            for (uint64_t n = (at == line ? 20 : 1) + check_random(&seed) % 80; n > 0 && *at; n--)
                 *end++ = *at++;
         *end = '\0';
         CONTEXT("round %zu", round);
@@ -157,7 +157,7 @@ static void decodes_ragged_lines(void)
     }
 }
 
-static void skips_prose_before_the_data_and_stops_at_a_dash_line(void)
+static void skips_text_before_the_data_and_stops_at_a_dash_line(void)
 {
     static const char *const around[][2] = {
         {"\xef\xbb\xbf", ""},
@@ -166,6 +166,10 @@ static void skips_prose_before_the_data_and_stops_at_a_dash_line(void)
         {"Here is the file\n", "-- \nBob\n"},
         {"Hello,\n", "-\n"},
         {"Hello\n\nHere it is:\n\n", "-Bob\n"},
+        {"Data\n----\n", ""},
+        {"Hi\n\nDear John\n\nThe file:\n- is below\n\n", "-- \nBob\n"},
+        {"DB BACKUP v2\n\n", ""},
+        {"Secret backup\n", ""},
         {"Backup\n======\n", "-Jonathan\n"},
         {"Gr\xfc\xdf dich, caf\xc3\xa9!\n", ""},
         {"# /home/someone/backups/database/nightly\n", ""},
@@ -229,15 +233,17 @@ static void names_what_is_wrong_and_where(void)
         {"QU*D\n", "offset 2: no line is base64"},
         {"> QUJD\n> REVG\n", "offset 0: no line is base64"},
         {"-----BEGIN X-----\nQU*D\n-----END X-----\nQUJD\n", "no line is base64"},
-        {"Dear\n" LINE, "offset 0: this line could be prose or data"},
-        {"README\n" LINE, "offset 0: this line could be prose or data"},
-        {"DB BACKUP v2\n\n" LINE, "offset 0: this line could be prose or data"},
-        {LINE "\nKind regards from Anna\n", "offset 33: this line could be prose or data"},
-        {LINE "\n\nJohn\n", "offset 34: this line could be prose or data"},
-        {LINE "\nQUJD\nJohn\n", "offset 38: this line could be prose or data"},
+        {"Dear\n" LINE, "offset 0: this line could be text or data"},
+        {"Backup2024\n" LINE, "offset 0: this line could be text or data"},
+        {"QUJ D REVG\nQUJDREVG\nQg==", "offset 0: this line could be text or data"},
+        {LINE "\n-QU_DR-VG\n", "offset 33: unexpected '-'"},
+        {"README\n" LINE, "offset 0: this line could be text or data"},
+        {LINE "\nKind regards from Anna\n", "offset 33: this line could be text or data"},
+        {LINE "\n\nJohn\n", "offset 34: this line could be text or data"},
+        {LINE "\nQUJD\nJohn\n", "offset 38: this line could be text or data"},
         {"key: " LINE "\n" LINE, "offset 3: unexpected ':', in a line too much like data"},
         {"*" LINE "\n\nRegards,\nQUJD\n", "offset 0: unexpected '*', in a line too much like data"},
-        {"Salted__\x01\x02", "offset 8: unexpected byte 0x01; this is binary data"},
+        {"Salted__\x01\x02", "offset 8: unexpected byte 0x01; it is a binary file from enc"},
         {"\xff\xfeQ", "UTF-16"},
         {"\xfe\xff", "UTF-16"},
     };
@@ -252,19 +258,19 @@ static void names_what_is_wrong_and_where(void)
     gc_sink_destroy(&result.sink);
 }
 
-static void prose_has_a_limit(void)
+static void text_above_has_a_limit(void)
 {
-    static char prose[(64 << 10) + 2];
-    memset(prose, '#', sizeof prose - 1);
+    static char text_above[(64 << 10) + 2];
+    memset(text_above, '#', sizeof text_above - 1);
 
-    prose[sizeof prose - 2] = '\n';
-    char *text = base64_text(prose, data, 100000, 64, "\n", "");
+    text_above[sizeof text_above - 2] = '\n';
+    char *text = base64_text(text_above, data, 100000, 64, "\n", "");
     check_refused(text, "no line in the first 64 KiB is base64");
     check_decodes(text + 1, data, 100000, 4096);
     free(text);
 }
 
-/* The first line is the dangerous one: it could be dropped as prose. */
+/* The first line is the dangerous one: it could be skipped as a title. */
 static void no_stray_character_goes_unnoticed(void)
 {
     static const size_t widths[] = {7, 64, 76, ONE_LINE};
@@ -374,14 +380,14 @@ int main(void)
     RUN(encodes_as_nettle_does_however_the_input_is_split);
     RUN(workers_change_no_byte_and_outlast_a_failed_write);
     RUN(decodes_every_length_with_and_without_padding);
-    RUN(whatever_the_encoder_writes_is_never_taken_for_prose);
+    RUN(whatever_the_encoder_writes_is_never_taken_for_words);
     RUN(decodes_any_width_and_line_end);
     RUN(decodes_the_same_however_the_input_is_split);
     RUN(decodes_ragged_lines);
-    RUN(skips_prose_before_the_data_and_stops_at_a_dash_line);
+    RUN(skips_text_before_the_data_and_stops_at_a_dash_line);
     RUN(takes_short_texts_that_openssl_takes);
     RUN(names_what_is_wrong_and_where);
-    RUN(prose_has_a_limit);
+    RUN(text_above_has_a_limit);
     RUN(no_stray_character_goes_unnoticed);
     RUN(a_character_lost_before_the_last_line_is_noticed);
     RUN(gives_the_good_bytes_before_the_damage);

@@ -23,7 +23,8 @@ GC_CHECKED gc_status gc_base64_push_encoder(struct gc_sink **top, enum gc_base64
 
 /*
  * Reads either layout as editors and mail programs leave it: lines of any length, CRLF, blanks, a
- * byte-order mark, no padding, prose before the data, and anything after a line that starts with
+ * byte-order mark, no padding, text before the data (lines.h), and anything after a line that
+ * starts with
  * '-'. The rest is GC_ERR_FORMAT with its offset, once the bytes before it have been read.
  */
 GC_CHECKED gc_status gc_base64_push_decoder(struct gc_source **top);

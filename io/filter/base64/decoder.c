@@ -1,7 +1,7 @@
 /* The tolerant scanner: everything from the first digit of the data to its end. */
 #include "io/filter/base64/base64.h"
 
-#include "io/filter/base64/prose.h"
+#include "io/filter/base64/lines.h"
 #include "kernels/base/numbers.h"
 
 struct decoder {
@@ -18,7 +18,7 @@ struct decoder {
     bool after_break, after_cr;
 };
 
-/* As in OpenSSL, full padding excuses spare bits. Without it, they are the sign of a cut. */
+/* With full padding, spare bits are ignored, as in OpenSSL. Without it, they show truncation. */
 static gc_status end_data(struct decoder *decoder)
 {
     struct gc_base64_reader *reader = &decoder->reader;
@@ -33,8 +33,8 @@ static gc_status end_data(struct decoder *decoder)
     return GC_OK;
 }
 
-/* One word may well be the last line, but hardly after a line that already looked like the last. */
-static bool is_trailing_prose(const struct decoder *decoder, size_t run)
+/* Words after unpadded data would decode too. One word counts only after a short or blank line. */
+static bool is_trailing_text(const struct decoder *decoder, size_t run)
 {
     if (run >= gc_min(gc_max(decoder->width, decoder->earlier_width), GC_BASE64_LONG_RUN))
         return false;
@@ -49,8 +49,8 @@ static gc_status scan_digits(struct decoder *decoder, size_t run)
     if (decoder->padding > 0)
         return gc_base64_fail(reader, reader->offset, "more text after the final '='");
     if (decoder->column == 0) {
-        if (is_trailing_prose(decoder, run))
-            return gc_base64_fail_doubt(reader, reader->text);
+        if (is_trailing_text(decoder, run))
+            return gc_base64_fail_ambiguous(reader, reader->text);
         decoder->width_changes +=
             decoder->earlier_width && decoder->width != decoder->earlier_width;
         decoder->after_break = false;
@@ -119,7 +119,7 @@ static gc_status scan(struct gc_base64_reader *reader)
 
     if (!decoder->started) {
         decoder->started = true;
-        return gc_base64_skip_prose(reader);
+        return gc_base64_find_data(reader);
     }
     gc_status status = gc_base64_need(reader, GC_BASE64_LOOKAHEAD);
     while (status == GC_OK && !reader->ended &&
@@ -130,5 +130,5 @@ static gc_status scan(struct gc_base64_reader *reader)
 
 gc_status gc_base64_push_decoder(struct gc_source **top)
 {
-    return gc_base64_push_reader(top, sizeof(struct decoder), scan);
+    return gc_base64_push_reader(top, sizeof(struct decoder), GC_EXPECT_BASE64, scan);
 }

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/file/text.h"
 #include "kernels/base/numbers.h"
 #include "pinned/secret.h"
 
@@ -19,6 +18,7 @@ gc_status gc_base64_need(struct gc_base64_reader *reader, size_t length)
         gc_status status =
             gc_source_read_some(reader->source.below, reader->window + reader->length,
                                 sizeof reader->window - reader->length, &got);
+        reader->failed_below = status != GC_OK;
         if (status != GC_OK)
             return status;
         reader->length += got;
@@ -64,26 +64,14 @@ size_t gc_base64_span(const uint8_t *text, size_t length)
     return span;
 }
 
-gc_status gc_base64_check_encoding(const struct gc_base64_reader *reader, size_t *mark)
-{
-    const uint8_t *text = reader->text;
-
-    *mark = gc_mark_size(text, reader->length);
-    if (reader->length >= 2 &&
-        (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0))
-        return gc_fail(GC_ERR_FORMAT,
-                       "%s: the text is in UTF-16; save it as UTF-8, or pass it through `iconv -f "
-                       "UTF-16 -t UTF-8`",
-                       reader->source.name);
-    return GC_OK;
-}
-
 /* EVP_DecodeBlock() is given whole groups of digits only, since it lets other characters pass. */
 static gc_status decode_more(struct gc_base64_reader *reader)
 {
     gc_status status = reader->scan(reader);
     size_t count = reader->digit_count;
 
+    if (status == GC_ERR_FORMAT && reader->length > 0 && !reader->failed_below)
+        gc_shape_explain(reader->expected, reader->text, reader->length);
     if (status == GC_OK && reader->ended)
         memset(reader->digits + count, 'A', 3);
     else
@@ -126,7 +114,7 @@ static void reader_destroy(struct gc_source *source)
     free(reader);
 }
 
-gc_status gc_base64_push_reader(struct gc_source **top, size_t size,
+gc_status gc_base64_push_reader(struct gc_source **top, size_t size, enum gc_expected expected,
                                 gc_status (*scan)(struct gc_base64_reader *reader))
 {
     struct gc_base64_reader *reader = calloc(1, size);
@@ -135,6 +123,7 @@ gc_status gc_base64_push_reader(struct gc_source **top, size_t size,
 
     reader->text = reader->window;
     reader->scan = scan;
+    reader->expected = expected;
     reader->source = (struct gc_source){.read = reader_read, .destroy = reader_destroy};
     gc_source_push(top, &reader->source);
     return GC_OK;

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 
 #include "io/file/stream.h"
+#include "io/filter/shape.h"
 
 enum { GC_BASE64_WINDOW = 128 << 10 };
 
@@ -23,6 +24,8 @@ struct gc_base64_reader {
 
     /* Private to reader.c. */
     gc_status (*scan)(struct gc_base64_reader *reader);
+    enum gc_expected expected;
+    bool failed_below;
     size_t digit_count, given, decoded;
     struct gc_outcome outcome;
     uint8_t window[GC_BASE64_WINDOW];
@@ -32,9 +35,11 @@ struct gc_base64_reader {
 
 /*
  * Pushes a zeroed struct of `size` bytes that starts with a reader. One call of `scan` may take up
- * to a window of digits. If it fails, the whole groups before are still read.
+ * to a window of digits. If it fails, the whole groups before are still read, and the text from
+ * where it stopped is looked up in the table of shapes.
  */
 GC_CHECKED gc_status gc_base64_push_reader(struct gc_source **top, size_t size,
+                                           enum gc_expected expected,
                                            gc_status (*scan)(struct gc_base64_reader *reader));
 
 /* Makes the text at least this long, unless it is exhausted. At most a window. */
@@ -56,9 +61,6 @@ bool gc_base64_is_whole(const struct gc_base64_reader *reader);
 
 /* How many digits the text starts with. '=' is not one. */
 size_t gc_base64_span(const uint8_t *text, size_t length);
-
-/* The size of a UTF-8 byte-order mark at the start of a file, or 0. UTF-16 is a failure. */
-GC_CHECKED gc_status gc_base64_check_encoding(const struct gc_base64_reader *reader, size_t *mark);
 
 static inline bool gc_base64_is_digit(uint8_t c)
 {

@@ -5,6 +5,7 @@
 
 #include "io/filter/armor.h"
 #include "io/filter/base64/base64.h"
+#include "io/filter/shape.h"
 #include "kernels/base/numbers.h"
 #include "kernels/catalogue/cipher.h"
 
@@ -124,23 +125,21 @@ static gc_status comes_next(struct gc_source *source, const char *text, bool *fo
 
 static gc_status check_version(struct gc_source *source)
 {
-    static const struct {
-        const char *start, *problem;
-    } cases[] = {
-        {GC_AGE_VERSION "\n", NULL},
-        {GC_AGE_VERSION "\r", "its line ends were converted, as by a transfer in text mode"},
-        {GC_AGE_INTRO, "the header is cut short, or its version of age is not v1"},
-    };
+    const uint8_t *bytes;
+    size_t got;
+    bool is_v1, is_age;
 
-    for (size_t i = 0; i < GC_COUNT(cases); i++) {
-        bool found;
-        gc_status status = comes_next(source, cases[i].start, &found);
-        if (status != GC_OK || (found && !cases[i].problem))
-            return status;
-        if (found)
-            return gc_fail(GC_ERR_FORMAT, "%s: %s", source->name, cases[i].problem);
-    }
-    return gc_fail(GC_ERR_FORMAT, "%s: not an age file", source->name);
+    gc_status status = comes_next(source, GC_AGE_VERSION "\n", &is_v1);
+    if (status != GC_OK || is_v1)
+        return status;
+    status = comes_next(source, GC_AGE_INTRO, &is_age);
+    if (status == GC_OK)
+        status = gc_source_peek(source, GC_SHAPE_SAMPLE_SIZE, &bytes, &got);
+    if (status != GC_OK)
+        return status;
+    gc_explain("%s: %s", source->name, is_age ? "bad header" : "not an age file");
+    gc_shape_explain(GC_EXPECT_AGE, bytes, got);
+    return GC_ERR_FORMAT;
 }
 
 /* Peeks to the end of the MAC line, the only line that may start with three dashes. */

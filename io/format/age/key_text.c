@@ -44,13 +44,11 @@ static gc_status check_refusals(const struct refusal *refusal, const char *entry
     return GC_OK;
 }
 
-gc_status gc_age_text_tidy(char *text, size_t size)
+size_t gc_age_text_tidy(char *text, size_t size)
 {
     char *out = text;
 
     text[size] = '\0';
-    if (strlen(text) != size)
-        return gc_fail(GC_ERR_FORMAT, "it is binary or UTF-16; a key file must be saved as UTF-8");
     for (const char *line = text; *line;) {
         if (gc_starts_with(line, GC_BYTE_ORDER_MARK)) /* on any line, since files get joined */
             line += strlen(GC_BYTE_ORDER_MARK);
@@ -69,7 +67,7 @@ gc_status gc_age_text_tidy(char *text, size_t size)
         line = next;
     }
     *out = '\0';
-    return GC_OK;
+    return (size_t)(out - text);
 }
 
 static char *next_line(struct gc_age_text *text)
@@ -83,7 +81,8 @@ static bool is_comment(const struct gc_age_text *text, const char *line)
     if (*line == '\0' || *line == '#')
         return true;
     return text->has_prose && !gc_starts_with(line, GC_PEM_BEGIN) &&
-           !gc_starts_with(line, "AGE-") && !gc_age_holds_identity(line);
+           !gc_starts_with(line, "AGE-") && !gc_starts_with(line, GC_AGE_INTRO) &&
+           !gc_age_holds_identity(line);
 }
 
 char *gc_age_text_next(struct gc_age_text *text)

@@ -9,9 +9,9 @@
 
 /*
  * Rewrites `size` bytes as a string whose lines end in LF and have no blanks around them. Line
- * numbers stay as they were. There must be room for a NUL.
+ * numbers stay as they were. There must be room for a NUL, and none inside. Returns the length.
  */
-GC_CHECKED gc_status gc_age_text_tidy(char *text, size_t size);
+size_t gc_age_text_tidy(char *text, size_t size);
 
 /*
  * Cuts the next line, or PEM block, off tidy text, and passes over comments and empty lines.

@@ -6,6 +6,7 @@
 
 #include "io/file/text.h"
 #include "io/filter/armor.h"
+#include "io/filter/shape.h"
 #include "io/format/age/key_text.h"
 #include "kernels/engine/engine.h"
 #include "pinned/secret.h"
@@ -185,6 +186,8 @@ static gc_status add_entry(struct gc_age_keyring *ring, char *entry, const char 
             status = add_locked_pem(ring, entry, name);
         if (status != GC_OK)
             gc_explain("%s: %s", place, gc_failure());
+        if (status == GC_ERR_FORMAT || status == GC_ERR_ARGUMENT)
+            gc_shape_explain(GC_EXPECT_KEYS, entry, strlen(entry));
     }
     gc_secret_free(rewrapped);
     return status;
@@ -205,16 +208,19 @@ static gc_status add_text(struct gc_age_keyring *ring, char *bytes, size_t size,
     struct gc_age_text text = {.rest = bytes};
     size_t count_before = ring->count, entries = 0;
 
-    gc_status status = gc_age_text_tidy(bytes, size);
-    if (status != GC_OK)
-        return gc_fail(status, "%s: %s", name, gc_failure());
+    if (memchr(bytes, '\0', size)) {
+        gc_explain("%s is not a text file of keys", name);
+        gc_shape_explain(GC_EXPECT_KEYS, bytes, size);
+        return GC_ERR_FORMAT;
+    }
+    size = gc_age_text_tidy(bytes, size);
     bool one_line = !strchr(bytes, '\n');
     text.has_prose = ring->role == GC_AGE_IDENTITY && strstr(bytes, GC_PEM_BEGIN);
 
     for (char *entry = gc_age_text_next(&text); entry; entries++) {
         char place[GC_FAILURE_SIZE];
         snprintf(place, sizeof place, "%s, line %zu", name, text.line_number);
-        status = add_entry(ring, entry, name, one_line ? name : place);
+        gc_status status = add_entry(ring, entry, name, one_line ? name : place);
 
         bool skippable = status == GC_ERR_UNSUPPORTED && may_skip(ring, entry);
         entry = gc_age_text_next(&text);
@@ -223,9 +229,15 @@ static gc_status add_text(struct gc_age_keyring *ring, char *bytes, size_t size,
         if (status != GC_OK && ring->user.warn)
             ring->user.warn(ring->user.context, gc_failure());
     }
-    if (ring->count == count_before)
-        return gc_fail(GC_ERR_FORMAT, "%s holds no usable key", name);
-    return GC_OK;
+    if (ring->count > count_before)
+        return GC_OK;
+
+    gc_explain("%s holds no usable key", name);
+    for (size_t i = 0; i < size; i++) /* gc_age_text_next() has cut the lines apart */
+        if (bytes[i] == '\0')
+            bytes[i] = '\n';
+    gc_shape_explain(GC_EXPECT_KEYS, bytes, size);
+    return GC_ERR_FORMAT;
 }
 
 gc_status gc_age_keyring_add(struct gc_age_keyring *ring, const char *text, const char *name)
