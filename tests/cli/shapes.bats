@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Input that was damaged on its way is read, or else its cause is named.
+# shellcheck disable=SC2016 # a $ in single quotes is for sed
 load helpers
 load age
 
@@ -136,6 +137,9 @@ END
     names UTF-16 iconv -t UTF-16
     names 'own file' cat - sealed
     names 'quotation marks' sed 's/^AGE.*/"&"/'
+    seq -f '# %g' 1000 >>good
+    { head -c 168 sealed && printf '\0'; } >binary
+    names 'own file' cat - binary
     cp ed25519 good
     names "quoted with '>'" sed 's/^/> /'
     names 'typographic dashes' sed 's/-----/\xe2\x80\x94\xe2\x80\x93/g'

@@ -8,6 +8,7 @@
 #include "io/filter/armor.h"
 #include "io/filter/shape.h"
 #include "io/format/age/key_text.h"
+#include "kernels/base/numbers.h"
 #include "kernels/engine/engine.h"
 #include "pinned/secret.h"
 
@@ -208,9 +209,11 @@ static gc_status add_text(struct gc_age_keyring *ring, char *bytes, size_t size,
     struct gc_age_text text = {.rest = bytes};
     size_t count_before = ring->count, entries = 0;
 
-    if (memchr(bytes, '\0', size)) {
+    size_t text_size = strnlen(bytes, size);
+    if (text_size < size) {
+        size_t from = text_size - gc_min(text_size, GC_SHAPE_SAMPLE_SIZE / 2);
         gc_explain("%s is not a text file of keys", name);
-        gc_shape_explain(GC_EXPECT_KEYS, bytes, size);
+        gc_shape_explain(GC_EXPECT_KEYS, bytes + from, size - from);
         return GC_ERR_FORMAT;
     }
     size = gc_age_text_tidy(bytes, size);
