@@ -129,7 +129,8 @@ gc_status gc_age_text_rewrap(char **block, const char *entry)
         }
     }
     *out++ = '\n';
-    memcpy(out, end, (size_t)(last - end) + strlen(DASHES));
+    out = mempcpy(out, end, (size_t)(last + strlen(DASHES) - end));
+    *out = '\0';
     return GC_OK;
 }
 
