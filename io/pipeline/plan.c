@@ -69,13 +69,20 @@ size_t gc_plan_thread_share(const struct gc_plan *plan)
     return slow && !plan->framing->chained ? 64 * GC_KIB : GC_MIB;
 }
 
+/* The sequential pipeline waits for a whole chunk, so on a pipe a small one bounds the delay. */
+static bool allows_tiny_chunks(const struct gc_plan *plan)
+{
+    return plan->transfer->allows_tiny_chunks ||
+           (plan->transfer->pipeline == GC_PIPELINE_SEQUENTIAL && plan->end == UINT64_MAX);
+}
+
 size_t gc_plan_chunk_size(const struct gc_plan *plan, size_t usual, size_t least, unsigned count)
 {
     while (usual > least && gc_plan_size(plan) / usual < count)
         usual /= 2;
 
     size_t wanted = plan->transfer->chunk_size ? plan->transfer->chunk_size : usual;
-    if (!plan->transfer->allows_tiny_chunks)
+    if (!allows_tiny_chunks(plan))
         wanted = gc_max(wanted, GC_MIN_CHUNK_SIZE);
     size_t size = gc_min(gc_min(wanted, GC_MAX_CHUNK_SIZE), gc_plan_size(plan));
     return gc_round_up(gc_max(size, 1), plan->framing->in_unit);
