@@ -19,25 +19,20 @@ static struct gc_age_key *make_identities(void)
     return keys;
 }
 
-/* A header has one spelling, so its stanzas print as they came, if we kept all their words. */
+/* A header has one spelling, so its stanzas print as they came. */
 static void require_canonical(const struct gc_age_header *header)
 {
     char *text;
     size_t size;
-    bool whole = true;
     FILE *stream = open_memstream(&text, &size);
 
     REQUIRE(stream);
     fputs(GC_AGE_VERSION "\n", stream);
-    for (size_t i = 0; whole && i < header->stanza_count; i++) {
-        whole = header->stanzas[i].argument_count <= 2;
-        if (whole)
-            gc_age_stanza_print(stream, &header->stanzas[i]);
-    }
-    if (whole)
-        fprintf(stream, "--- %s\n", forge_base64(header->mac, sizeof header->mac));
+    for (size_t i = 0; i < header->stanza_count; i++)
+        gc_age_stanza_print(stream, &header->stanzas[i]);
+    fprintf(stream, "--- %s\n", forge_base64(header->mac, sizeof header->mac));
     REQUIRE(fclose(stream) == 0);
-    REQUIRE(strncmp(text, header->text, size + whole) == 0);
+    REQUIRE(strncmp(text, header->text, size + 1) == 0);
     free(text);
 }
 

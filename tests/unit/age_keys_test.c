@@ -221,6 +221,7 @@ static struct gc_age_key *ssh_identity(EVP_PKEY *pair)
 }
 
 static const uint8_t junk[256] = {1};
+#define WORDS(...) ((const char *[]){__VA_ARGS__})
 #define STANZA(...) ((struct gc_age_stanza){__VA_ARGS__})
 
 static void an_ssh_ed25519_stanza_with_our_tag_must_open(void)
@@ -229,12 +230,14 @@ static void an_ssh_ed25519_stanza_with_our_tag_must_open(void)
     struct forged_stanza good = forge_x25519(), zero = forge_zero_share();
     const char *type = "ssh-ed25519", *tag = key->tag, *share = good.argument;
 
-    expect_stanza(key, STANZA(type, {"other", share}, 2, junk, 32), GC_ERR_NO_KEY, "no key given");
-    expect_stanza(key, STANZA(type, {tag, share}, 2, junk, 32), GC_ERR_AUTH, "names this key");
-    expect_stanza(key, STANZA(type, {tag, zero.argument}, 2, junk, 32), GC_ERR_FORMAT, "low order");
-    expect_stanza(key, STANZA(type, {tag, "AAAA"}, 2, junk, 32), GC_ERR_FORMAT, "its share");
-    expect_stanza(key, STANZA(type, {tag, share}, 2, junk, 31), GC_ERR_FORMAT, "not 32");
-    expect_stanza(key, STANZA(type, {tag}, 1, junk, 32), GC_ERR_FORMAT, "1, not 2");
+    expect_stanza(key, STANZA(type, WORDS("other", share), 2, junk, 32), GC_ERR_NO_KEY,
+                  "no key given");
+    expect_stanza(key, STANZA(type, WORDS(tag, share), 2, junk, 32), GC_ERR_AUTH, "names this key");
+    expect_stanza(key, STANZA(type, WORDS(tag, zero.argument), 2, junk, 32), GC_ERR_FORMAT,
+                  "low order");
+    expect_stanza(key, STANZA(type, WORDS(tag, "AAAA"), 2, junk, 32), GC_ERR_FORMAT, "its share");
+    expect_stanza(key, STANZA(type, WORDS(tag, share), 2, junk, 31), GC_ERR_FORMAT, "not 32");
+    expect_stanza(key, STANZA(type, WORDS(tag), 1, junk, 32), GC_ERR_FORMAT, "1, not 2");
     gc_age_keys_free(key);
 }
 
@@ -243,10 +246,11 @@ static void an_ssh_rsa_stanza_with_our_tag_must_open(void)
     struct gc_age_key *key = ssh_identity(EVP_RSA_gen(2048));
     const char *type = "ssh-rsa", *tag = key->tag;
 
-    expect_stanza(key, STANZA(type, {"other"}, 1, junk, 256), GC_ERR_NO_KEY, "no key given");
-    expect_stanza(key, STANZA(type, {tag}, 1, junk, 256), GC_ERR_AUTH, "names this key");
-    expect_stanza(key, STANZA(type, {tag}, 1, junk, 255), GC_ERR_FORMAT, "as long as the modulus");
-    expect_stanza(key, STANZA(type, {tag, tag}, 2, junk, 256), GC_ERR_FORMAT, "2, not 1");
+    expect_stanza(key, STANZA(type, WORDS("other"), 1, junk, 256), GC_ERR_NO_KEY, "no key given");
+    expect_stanza(key, STANZA(type, WORDS(tag), 1, junk, 256), GC_ERR_AUTH, "names this key");
+    expect_stanza(key, STANZA(type, WORDS(tag), 1, junk, 255), GC_ERR_FORMAT,
+                  "as long as the modulus");
+    expect_stanza(key, STANZA(type, WORDS(tag, tag), 2, junk, 256), GC_ERR_FORMAT, "2, not 1");
     gc_age_keys_free(key);
 }
 

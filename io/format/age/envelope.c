@@ -157,20 +157,35 @@ static gc_status fail_unmatched(const struct gc_age_header *header)
         foreign ? "; for an unsupported type, use age itself, with any plugin it needs" : "");
 }
 
-gc_status gc_age_open(struct gc_key **payload_key, const struct gc_age_header *header,
-                      const struct gc_age_key *identities)
+gc_status gc_age_find_file_key(uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
+                               const struct gc_age_header *header,
+                               const struct gc_age_key *identities)
 {
-    uint8_t file_key[GC_AGE_FILE_KEY_SIZE];
     gc_status status = GC_ERR_NO_KEY;
 
     for (const struct gc_age_key *key = identities; key && status == GC_ERR_NO_KEY; key = key->next)
         status = try_identity(file_key, header, key);
-    if (status == GC_OK)
-        status = verify_mac(header, file_key);
-    if (status == GC_OK)
-        status = make_payload_key(payload_key, GC_DECRYPT, file_key, header->nonce);
-    gc_wipe(file_key, sizeof file_key);
     return status == GC_ERR_NO_KEY ? fail_unmatched(header) : status;
+}
+
+gc_status gc_age_payload_key(struct gc_key **payload_key, const struct gc_age_header *header,
+                             const uint8_t file_key[GC_AGE_FILE_KEY_SIZE])
+{
+    gc_status status = verify_mac(header, file_key);
+    return status == GC_OK ? make_payload_key(payload_key, GC_DECRYPT, file_key, header->nonce)
+                           : status;
+}
+
+gc_status gc_age_open(struct gc_key **payload_key, const struct gc_age_header *header,
+                      const struct gc_age_key *identities)
+{
+    uint8_t file_key[GC_AGE_FILE_KEY_SIZE];
+
+    gc_status status = gc_age_find_file_key(file_key, header, identities);
+    if (status == GC_OK)
+        status = gc_age_payload_key(payload_key, header, file_key);
+    gc_wipe(file_key, sizeof file_key);
+    return status;
 }
 
 bool gc_age_has_known_stanza(const struct gc_age_header *header)

@@ -1,6 +1,6 @@
 /*
- * The file key's way through a header. Each call yields the key of the payload, which
- * gc_transfer_run() then takes through the rest of the file. All are thread-safe.
+ * Wraps a file key in a header and unwraps it again. The result is the key of the payload, which
+ * gc_transfer_run() then takes through the rest of the file. All calls are thread-safe.
  */
 #ifndef GC_AGE_ENVELOPE_H
 #define GC_AGE_ENVELOPE_H
@@ -15,7 +15,20 @@
 GC_CHECKED gc_status gc_age_seal(struct gc_key **payload_key, uint8_t **header, size_t *header_size,
                                  const struct gc_age_key *recipients);
 
-/* Tries each identity, and verifies the MAC. GC_ERR_NO_KEY says whom the file is sealed to. */
+/*
+ * The first step of opening: offers the header to each identity in turn. GC_ERR_NO_KEY says whom
+ * the file is sealed to. The caller wipes the file key whatever the result.
+ */
+GC_CHECKED gc_status gc_age_find_file_key(uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
+                                          const struct gc_age_header *header,
+                                          const struct gc_age_key *identities);
+
+/* The second step, however the file key was found: verifies the MAC and derives the key. */
+GC_CHECKED gc_status gc_age_payload_key(struct gc_key **payload_key,
+                                        const struct gc_age_header *header,
+                                        const uint8_t file_key[GC_AGE_FILE_KEY_SIZE]);
+
+/* Both steps. */
 GC_CHECKED gc_status gc_age_open(struct gc_key **payload_key, const struct gc_age_header *header,
                                  const struct gc_age_key *identities);
 

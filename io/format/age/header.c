@@ -15,6 +15,7 @@ enum { FIRST_LOOK = 1024 }; /* enough for most headers */
 struct parser {
     char *rest;
     size_t line_number;
+    const char **free_arguments;
     uint8_t *free_body_space;
 };
 
@@ -32,16 +33,18 @@ static bool is_word(const char *word)
     return *word != '\0';
 }
 
-static gc_status parse_words(struct gc_age_stanza *stanza, char *words)
+static gc_status parse_words(struct gc_age_stanza *stanza, struct parser *parser, char *words)
 {
+    stanza->arguments = parser->free_arguments;
     for (char *word; (word = strsep(&words, " "));) {
         if (!is_word(word))
             return gc_fail(GC_ERR_FORMAT, "a stanza has an empty or unprintable word");
         if (!stanza->type)
             stanza->type = word;
-        else if (stanza->argument_count++ < GC_COUNT(stanza->arguments))
-            stanza->arguments[stanza->argument_count - 1] = word;
+        else
+            *parser->free_arguments++ = word;
     }
+    stanza->argument_count = (size_t)(parser->free_arguments - stanza->arguments);
     return GC_OK;
 }
 
@@ -74,7 +77,7 @@ static gc_status parse_lines(struct gc_age_header *header, struct parser *parser
             return gc_fail(GC_ERR_FORMAT, "more stanzas than the limit of %d", GC_AGE_MAX_STANZAS);
         struct gc_age_stanza *stanza = &header->stanzas[header->stanza_count++];
         *stanza = (struct gc_age_stanza){0};
-        gc_status status = parse_words(stanza, line + 3);
+        gc_status status = parse_words(stanza, parser, line + 3);
         if (status == GC_OK)
             status = parse_body(stanza, parser);
         if (status != GC_OK)
@@ -90,6 +93,14 @@ static gc_status parse_lines(struct gc_age_header *header, struct parser *parser
     return GC_OK;
 }
 
+static size_t count_byte(const char *text, size_t size, char byte)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < size; i++)
+        count += text[i] == byte;
+    return count;
+}
+
 static gc_status parse(struct gc_age_header *header, const char *text, size_t size)
 {
     if (memchr(text, '\0', size))
@@ -98,11 +109,18 @@ static gc_status parse(struct gc_age_header *header, const char *text, size_t si
     header->text = strndup(text, size);
     header->words = strndup(text, size);
     header->bodies = malloc(size + GC_BASE64_LINE_BYTES);
-    header->stanzas = malloc(GC_AGE_MAX_STANZAS * sizeof *header->stanzas);
-    if (!header->text || !header->words || !header->bodies || !header->stanzas)
+
+    /* Each argument follows a blank, and each stanza starts a line. */
+    header->arguments = calloc(count_byte(text, size, ' ') + 1, sizeof *header->arguments);
+    header->stanzas = calloc(gc_min(count_byte(text, size, '\n') + 1, GC_AGE_MAX_STANZAS),
+                             sizeof *header->stanzas);
+    if (!header->text || !header->words || !header->bodies || !header->arguments ||
+        !header->stanzas)
         return gc_fail_memory();
 
-    struct parser parser = {.rest = header->words, .free_body_space = header->bodies};
+    struct parser parser = {.rest = header->words,
+                            .free_arguments = header->arguments,
+                            .free_body_space = header->bodies};
     gc_status status = parse_lines(header, &parser);
     if (status != GC_OK)
         return gc_fail(status, "%s: bad header, line %zu: %s", header->name, parser.line_number,
@@ -205,6 +223,7 @@ void gc_age_header_release(struct gc_age_header *header)
     free(header->text);
     free(header->stanzas);
     free(header->words);
+    free(header->arguments);
     free(header->bodies);
     *header = (struct gc_age_header){0};
 }

@@ -19,7 +19,7 @@ enum {
 
 struct gc_age_stanza {
     const char *type;
-    const char *arguments[2]; /* the first two; no supported type has more */
+    const char *const *arguments;
     size_t argument_count;
     const uint8_t *body;
     size_t body_size;
@@ -37,6 +37,7 @@ struct gc_age_header {
 
     /* What the stanzas point into. */
     char *words;
+    const char **arguments;
     uint8_t *bodies;
 };
 

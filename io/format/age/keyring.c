@@ -375,7 +375,7 @@ gc_status gc_age_keyring_walk(struct gc_age_keyring *ring, gc_age_visitor *visit
 }
 
 struct search {
-    struct gc_key **payload_key;
+    uint8_t *file_key;
     const struct gc_age_header *header;
     gc_status status;
 };
@@ -384,7 +384,7 @@ static gc_status try_keys(void *context, const struct gc_age_key *keys, bool *do
 {
     struct search *search = context;
 
-    search->status = gc_age_open(search->payload_key, search->header, keys);
+    search->status = gc_age_find_file_key(search->file_key, search->header, keys);
     *done = search->status != GC_ERR_NO_KEY || !gc_age_has_known_stanza(search->header);
     return GC_OK;
 }
@@ -392,7 +392,14 @@ static gc_status try_keys(void *context, const struct gc_age_key *keys, bool *do
 gc_status gc_age_keyring_open(struct gc_key **payload_key, const struct gc_age_header *header,
                               struct gc_age_keyring *ring)
 {
-    struct search search = {.payload_key = payload_key, .header = header};
+    uint8_t file_key[GC_AGE_FILE_KEY_SIZE];
+    struct search search = {.file_key = file_key, .header = header};
+
     gc_status status = gc_age_keyring_walk(ring, try_keys, &search);
-    return status == GC_OK ? search.status : status;
+    if (status == GC_OK)
+        status = search.status;
+    if (status == GC_OK)
+        status = gc_age_payload_key(payload_key, header, file_key);
+    gc_wipe(file_key, sizeof file_key);
+    return status;
 }

@@ -74,8 +74,9 @@ static gc_status wrap(FILE *text, const uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
 
     gc_base64_encode(salt, parameters.salt, SALT_SIZE, GC_BASE64_UNPADDED);
     snprintf(cost, sizeof cost, "%d", GC_AGE_SCRYPT_COST);
+    const char *arguments[] = {salt, cost};
     gc_age_stanza_print(
-        text, &(struct gc_age_stanza){gc_age_scrypt.type, {salt, cost}, 2, body, sizeof body});
+        text, &(struct gc_age_stanza){gc_age_scrypt.type, arguments, 2, body, sizeof body});
     return GC_OK;
 }
 

@@ -25,7 +25,8 @@ static gc_status wrap(FILE *text, const uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
                       const struct gc_age_key *recipient)
 {
     uint8_t body[MAX_MODULUS_SIZE];
-    struct gc_age_stanza stanza = {gc_age_ssh_rsa.type, {recipient->tag}, 1, body, sizeof body};
+    const char *tag = recipient->tag;
+    struct gc_age_stanza stanza = {gc_age_ssh_rsa.type, &tag, 1, body, sizeof body};
     EVP_PKEY_CTX *context = EVP_PKEY_CTX_new(recipient->rsa, NULL);
     bool ok =
         context && EVP_PKEY_encrypt_init_ex(context, oaep) == 1 &&

@@ -45,12 +45,11 @@ gc_status gc_age_x25519_wrap(FILE *text, const uint8_t file_key[GC_AGE_FILE_KEY_
         return status;
 
     const struct gc_age_scheme *scheme = recipient->scheme;
-    struct gc_age_stanza stanza = {
-        scheme->type, {recipient->tag}, scheme->argument_count, body, sizeof body};
     char share_text[GC_BASE64_TEXT_SIZE(sizeof share)];
     gc_base64_encode(share_text, share, sizeof share, GC_BASE64_UNPADDED);
-    stanza.arguments[stanza.argument_count - 1] = share_text;
-    gc_age_stanza_print(text, &stanza);
+    const char *arguments[] = {recipient->tweaked ? recipient->tag : share_text, share_text};
+    gc_age_stanza_print(text, &(struct gc_age_stanza){scheme->type, arguments,
+                                                      scheme->argument_count, body, sizeof body});
     return GC_OK;
 }
 
