@@ -6,6 +6,7 @@ expected_skips() {
     gpus=$(nvidia-smi --list-gpus 2>/dev/null | grep -c '^GPU') || true
 
     echo '^skipped.(asan|tsan): .*# skip.*([Ss]anitizer|CUDA|OpenCL|GPU)'
+    echo '^skipped.aarch64: .*this CPU lacks'
     ((gpus > 0)) || echo '# skip.*(CUDA|NVIDIA)'
     ((gpus > 1)) || echo 'only one CUDA device'
     is_full || echo '# skip.*FULL=1'
