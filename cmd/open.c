@@ -15,7 +15,8 @@ struct open {
 static const struct gc_option open_flags[] = {
     {"i", "FILE", "Try the age identities or SSH private key in FILE",
      GC_FILES(struct open, identity_files)},
-    {"check", NULL, "Verify the whole file and write nothing", GC_FLAG(struct open, check)},
+    {"check", NULL, "Verify FILE, or each PATH and all below it, and write nothing",
+     GC_FLAG(struct open, check)},
     {0},
 };
 
@@ -89,7 +90,7 @@ static gc_status execute(void *settings, const struct gc_arguments *arguments)
 const struct gc_command gc_open_command = {
     .name = "open",
     .summary = "Verify and decrypt an age file",
-    .operands = "[FILE | -outdir DIR PATH...]",
+    .operands = "[FILE | -outdir DIR PATH... | -check PATH...]",
     .max_operands = SIZE_MAX,
     .groups = groups,
     .settings_size = sizeof(struct open),

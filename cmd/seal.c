@@ -7,8 +7,10 @@
 #include "cmd/ui/message.h"
 #include "io/format/age/age.h"
 
-#define SUGGEST_KEY \
-    "a passphrase costs a slow scrypt for each file; -r with a key from keygen does not"
+#define SUGGEST_KEY                                                                            \
+    "a passphrase costs a slow scrypt for each file, and a key sealed under it does not: run " \
+    "`gpucrypt keygen | gpucrypt seal -out key.age` once, then `gpucrypt keygen -y key.age | " \
+    "gpucrypt seal -R - -outdir DIR PATH...`; open takes -i key.age"
 
 struct seal {
     struct gc_run_options run;

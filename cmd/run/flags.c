@@ -51,8 +51,13 @@ const struct gc_option gc_outdir_flags[] = {
      GC_TEXT(outdir, suffix)},
     {"files-from", "FILE", "Also take the paths in FILE, one to a line", GC_FILE(outdir, list)},
     {"null-list", NULL, "NULs separate the paths of -files-from", GC_FLAG(outdir, null_list)},
+    {"exclude", "PATTERN", "Leave out what matches, as tar does; may be repeated",
+     GC_TEXTS(outdir, exclude)},
+    {"follow", NULL, "Follow symbolic links in trees and lists", GC_FLAG(outdir, follow)},
     {"skip-existing", NULL, "Leave the outputs that exist, to resume a run",
      GC_FLAG(outdir, skip_existing)},
+    {"update", NULL, "When encrypting, redo only the files whose time or size has changed",
+     GC_FLAG(outdir, update)},
     {0},
 };
 

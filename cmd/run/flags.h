@@ -20,7 +20,8 @@ struct gc_engine_config gc_engine_options_config(const struct gc_engine_options 
 
 struct gc_outdir_options {
     const char *directory, *suffix, *list;
-    bool null_list, skip_existing;
+    struct gc_words exclude;
+    bool null_list, follow, skip_existing, update;
 };
 
 /* Over a struct gc_outdir_options: -outdir and the flags that go with it. */

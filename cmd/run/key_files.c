@@ -63,7 +63,7 @@ static const char *use_of_stdin(const struct gc_run *run)
 
     if (options->exec)
         return NULL;
-    if (!options->tree.directory)
+    if (!run->is_tree)
         return gc_is_stdin(run->in) ? "the data" : NULL;
     return options->tree.list && gc_is_stdin(options->tree.list) ? "the list of files" : NULL;
 }

@@ -22,13 +22,34 @@ static const char *flag_for_one_file(const struct gc_run_options *options)
     return options->length.given ? "-length" : NULL;
 }
 
-static const char *flag_for_many_files(const struct gc_outdir_options *options)
+static const char *flag_for_walk(const struct gc_outdir_options *options)
 {
     if (options->list || options->null_list)
         return options->list ? "-files-from" : "-null-list";
     if (options->suffix)
         return "-suffix";
+    if (options->exclude.count > 0)
+        return "-exclude";
+    return options->follow ? "-follow" : NULL;
+}
+
+static const char *flag_for_outdir(const struct gc_outdir_options *options)
+{
+    if (options->update)
+        return "-update";
     return options->skip_existing ? "-skip-existing" : NULL;
+}
+
+/* -check takes one operand as it takes -in, unless that is a directory. */
+static bool checks_many(const struct gc_run *run, const struct gc_words *paths)
+{
+    struct stat file;
+
+    if (!run->discard)
+        return false;
+    return paths->count > 1 || flag_for_walk(&run->options->tree) ||
+           (paths->count == 1 && !gc_is_standard_stream(paths->words[0]) &&
+            stat(paths->words[0], &file) == 0 && S_ISDIR(file.st_mode));
 }
 
 static gc_status take_input(struct gc_run *run, const struct gc_arguments *arguments)
@@ -58,19 +79,23 @@ static gc_status take_input(struct gc_run *run, const struct gc_arguments *argum
 gc_status gc_run_take_paths(struct gc_run *run, const struct gc_arguments *arguments)
 {
     const struct gc_outdir_options *options = &run->options->tree;
-    const char *flag;
+    const char *flag = flag_for_outdir(options);
 
-    if (!options->directory) {
-        flag = flag_for_many_files(options);
-        return flag ? gc_fail(GC_ERR_ARGUMENT, "%s needs -outdir", flag)
-                    : take_input(run, arguments);
-    }
+    run->is_tree = options->directory || checks_many(run, &arguments->operands);
+    if (!options->directory && (flag || (!run->is_tree && (flag = flag_for_walk(options)))))
+        return gc_fail(GC_ERR_ARGUMENT, "%s needs -outdir", flag);
+    if (!run->is_tree)
+        return take_input(run, arguments);
     if ((flag = flag_for_one_file(run->options)))
-        return gc_fail(GC_ERR_ARGUMENT, "%s does not go with -outdir", flag);
+        return gc_fail(GC_ERR_ARGUMENT, "%s does not go with %s", flag,
+                       options->directory ? "-outdir" : "checking many files");
+    if (options->update && options->skip_existing)
+        return gc_fail(GC_ERR_ARGUMENT, "-update does not go with -skip-existing");
     if (options->null_list && !options->list)
         return gc_fail(GC_ERR_ARGUMENT, "-null-list needs -files-from");
     if (arguments->operands.count == 0 && !options->list)
-        return gc_fail(GC_ERR_ARGUMENT, "-outdir needs a PATH to read, or -files-from");
+        return gc_fail(GC_ERR_ARGUMENT, "%s needs a PATH to read, or -files-from",
+                       options->directory ? "-outdir" : "-check");
     if (options->suffix && (strchr(options->suffix, '/') || strlen(options->suffix) >= NAME_MAX))
         return gc_fail(GC_ERR_ARGUMENT, "-suffix must have no slash, and fit in a file name");
     run->paths = arguments->operands;
@@ -89,7 +114,7 @@ gc_status gc_run_begin(struct gc_run *run, const struct gc_cipher *cipher,
         status = gc_engine_admit(run->engine, cipher, direction);
     if (status == GC_OK && gc_password_stat(&run->options->password, &file))
         status = gc_run_guard_inode(run, &file, "the password file");
-    return status == GC_OK && !run->options->tree.directory ? gc_run_single_begin(run) : status;
+    return status == GC_OK && !run->is_tree ? gc_run_single_begin(run) : status;
 }
 
 gc_status gc_run_convert(struct gc_run *run, struct gc_request request)
@@ -105,7 +130,7 @@ gc_status gc_run_convert(struct gc_run *run, struct gc_request request)
     transfer->pipeline = options->pipeline;
     transfer->may_map = true;
     transfer->meter = &run->progress.meter;
-    return options->tree.directory ? gc_run_tree(run, &request) : gc_run_single(run, &request);
+    return run->is_tree ? gc_run_tree(run, &request) : gc_run_single(run, &request);
 }
 
 gc_status gc_run_end(struct gc_run *run, gc_status status)

@@ -23,7 +23,8 @@ struct gc_run {
                    gc_status status);
     void *context;
 
-    const char *in;        /* the one input; NULL for standard input or a tree */
+    const char *in; /* the one input; NULL for standard input or a tree */
+    bool is_tree;
     struct gc_words paths; /* the inputs of a tree */
     struct gc_conversion single;
     struct gc_producer producer;

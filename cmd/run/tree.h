@@ -1,4 +1,4 @@
-/* -outdir: one request for many files at once. */
+/* A run over many files, for -outdir or -check: its flags, messages and summary. */
 #ifndef GC_RUN_TREE_H
 #define GC_RUN_TREE_H
 

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-void gc_cursor_init(struct gc_cursor *cursor, int root, const struct gc_set *kept)
+void gc_cursor_init(struct gc_cursor *cursor, int root)
 {
-    *cursor = (struct gc_cursor){.root = root, .kept = kept, .fd = root};
+    *cursor = (struct gc_cursor){.root = root, .fd = root};
 }
 
 static void move(struct gc_cursor *cursor, int fd, size_t length)
@@ -23,28 +23,7 @@ void gc_cursor_release(struct gc_cursor *cursor)
     move(cursor, cursor->root, 0);
 }
 
-static int open_part(int parent, const char *part)
-{
-    return TEMP_FAILURE_RETRY(openat(parent, part, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
-}
-
-/* Other threads and runs may be doing the same, and be ahead at any step. */
-static bool make_part(const struct gc_cursor *cursor, const char *part)
-{
-    struct stat found;
-
-    if (fstatat(cursor->fd, part, &found, AT_SYMLINK_NOFOLLOW) == 0 && S_ISLNK(found.st_mode)) {
-        if (gc_set_has(cursor->kept, gc_id_of_file(&found))) {
-            errno = ELOOP;
-            return false;
-        }
-        if (unlinkat(cursor->fd, part, 0) != 0 && errno != ENOENT && errno != EISDIR)
-            return false;
-    }
-    return TEMP_FAILURE_RETRY(mkdirat(cursor->fd, part, ACCESSPERMS)) == 0 || errno == EEXIST;
-}
-
-bool gc_cursor_enter(struct gc_cursor *cursor, const struct gc_name *name, bool create)
+bool gc_cursor_enter(struct gc_cursor *cursor, const struct gc_name *name)
 {
     if (cursor->length > name->leaf || memcmp(cursor->place, name->text, cursor->length) != 0)
         gc_cursor_release(cursor);
@@ -55,9 +34,8 @@ bool gc_cursor_enter(struct gc_cursor *cursor, const struct gc_name *name, bool 
         char *part = memcpy(cursor->place + cursor->length, rest, length);
         part[length] = '\0';
 
-        int fd = open_part(cursor->fd, part);
-        if (fd < 0 && create && (errno == ENOENT || errno == ENOTDIR) && make_part(cursor, part))
-            fd = open_part(cursor->fd, part);
+        int fd = TEMP_FAILURE_RETRY(
+            openat(cursor->fd, part, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
         if (fd < 0)
             return false;
         part[length] = '/';

@@ -1,6 +1,10 @@
 #include "io/tree/name.h"
 
+#include <locale.h>
+#include <pthread.h>
 #include <string.h>
+#include <wchar.h>
+#include <wctype.h>
 
 bool gc_suffix_fits(struct gc_suffix suffix, const char *path)
 {
@@ -37,8 +41,7 @@ gc_status gc_name_directory(struct gc_name *name, const char *path)
 
 gc_status gc_name_file(struct gc_name *name, const char *path, struct gc_suffix suffix)
 {
-    const char *slash = strrchr(path, '/');
-    size_t length = strlen(slash ? slash + 1 : path), extra = strlen(suffix.text);
+    size_t length = strlen(gc_leaf_of(path)), extra = strlen(suffix.text);
 
     gc_status status = gc_name_directory(name, path);
     if (status != GC_OK)
@@ -54,4 +57,49 @@ gc_status gc_name_file(struct gc_name *name, const char *path, struct gc_suffix 
     if (is_dots(leaf, length))
         return gc_fail(GC_ERR_ARGUMENT, "%s: no file name is left without the suffix", path);
     return GC_OK;
+}
+
+void gc_name_as_entry(struct gc_name *entry, const struct gc_name *directory)
+{
+    entry->length = directory->length - 1;
+    *(char *)mempcpy(entry->text, directory->text, entry->length) = '\0';
+    entry->leaf = (size_t)(gc_leaf_of(entry->text) - entry->text);
+}
+
+const char *gc_leaf_of(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? slash + 1 : path;
+}
+
+const char *gc_separator_after(const char *directory)
+{
+    return directory[strlen(directory) - 1] == '/' ? "" : "/";
+}
+
+static locale_t utf8; /* 0 if the system has none, which leaves the thread's locale in use */
+
+static void load_utf8(void)
+{
+    utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+}
+
+void gc_fold_case(char *text)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, load_utf8);
+    locale_t before = uselocale(utf8);
+    for (size_t size; *text; text += size) {
+        char upper[MB_LEN_MAX];
+        wchar_t letter;
+
+        size = mbrtowc(&letter, text, strnlen(text, MB_LEN_MAX), &(mbstate_t){0});
+        if (size > MB_LEN_MAX)
+            size = 1;
+        else if (wcrtomb(upper, (wchar_t)towupper((wint_t)letter), &(mbstate_t){0}) == size)
+            memcpy(text, upper, size);
+    }
+    uselocale(before);
 }

@@ -30,4 +30,16 @@ bool gc_suffix_fits(struct gc_suffix suffix, const char *path);
 GC_CHECKED gc_status gc_name_directory(struct gc_name *name, const char *path);
 GC_CHECKED gc_status gc_name_file(struct gc_name *name, const char *path, struct gc_suffix suffix);
 
+/* The name of a directory other than the root, as an entry of its parent: without the slash. */
+void gc_name_as_entry(struct gc_name *entry, const struct gc_name *directory);
+
+/* What follows the last slash of a path. */
+const char *gc_leaf_of(const char *path);
+
+/* What goes between a directory's path and a name in it. */
+const char *gc_separator_after(const char *directory);
+
+/* Turns UTF-8 to upper case in place, as exFAT does to compare names. Other bytes are kept. */
+void gc_fold_case(char *text);
+
 #endif

@@ -1,6 +1,7 @@
 #include "io/tree/set.h"
 
-#include <openssl/sha.h>
+#include <openssl/evp.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,20 +10,24 @@ struct gc_id gc_id_of_file(const struct stat *file)
     return (struct gc_id){~(uint64_t)file->st_dev, file->st_ino};
 }
 
+static EVP_MD *sha256; /* fetching it costs more than hashing a name */
+
+static void fetch_sha256(void)
+{
+    sha256 = EVP_MD_fetch(NULL, "SHA256", NULL);
+}
+
 gc_status gc_id_of_name(struct gc_id *id, const char *name, size_t length)
 {
-    uint8_t digest[SHA256_DIGEST_LENGTH];
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    uint8_t digest[EVP_MAX_MD_SIZE];
 
-    if (!SHA256((const uint8_t *)name, length, digest))
+    pthread_once(&once, fetch_sha256);
+    if (!sha256 || !EVP_Digest(name, length, digest, NULL, sha256, NULL))
         return gc_fail_libcrypto("cannot hash a file name");
     memcpy(id, digest, sizeof *id);
     id->high |= 1;
     return GC_OK;
-}
-
-bool gc_id_equals(struct gc_id a, struct gc_id b)
-{
-    return a.high == b.high && a.low == b.low;
 }
 
 /* Its slot, or the free one where it belongs. The products scatter runs of inode numbers. */
@@ -41,30 +46,52 @@ bool gc_set_has(const struct gc_set *set, struct gc_id id)
     return set->count > 0 && find(set, id)->high != 0;
 }
 
-static gc_status grow(struct gc_set *set)
+static gc_status make_room(struct gc_set *set, bool with_values)
 {
-    struct gc_set larger = {.count = set->count,
-                            .capacity = set->capacity ? 2 * set->capacity : 64};
+    if (set->count < set->capacity / 4 * 3)
+        return GC_OK;
 
-    larger.slots = calloc(larger.capacity, sizeof *larger.slots);
-    if (!larger.slots)
+    size_t capacity = set->capacity ? 2 * set->capacity : 64;
+    struct gc_set larger = {.slots = calloc(capacity, sizeof *larger.slots),
+                            .values = with_values ? calloc(capacity, sizeof *larger.values) : NULL,
+                            .count = set->count,
+                            .capacity = capacity};
+    if (!larger.slots || (with_values && !larger.values)) {
+        gc_set_clear(&larger);
         return gc_fail_memory();
-    for (size_t i = 0; i < set->capacity; i++)
-        if (set->slots[i].high != 0)
-            *find(&larger, set->slots[i]) = set->slots[i];
-    free(set->slots);
+    }
+    for (size_t i = 0; i < set->capacity; i++) {
+        if (!gc_id_is_set(set->slots[i]))
+            continue;
+        struct gc_id *slot = find(&larger, set->slots[i]);
+        *slot = set->slots[i];
+        if (with_values)
+            larger.values[slot - larger.slots] = set->values[i];
+    }
+    gc_set_clear(set);
     *set = larger;
     return GC_OK;
 }
 
 gc_status gc_set_add(struct gc_set *set, struct gc_id id)
 {
-    gc_status status = set->count < set->capacity / 4 * 3 ? GC_OK : grow(set);
+    return gc_set_exchange(set, id, NULL);
+}
+
+gc_status gc_set_exchange(struct gc_set *set, struct gc_id id, uint64_t *value)
+{
+    gc_status status = make_room(set, value != NULL);
     if (status != GC_OK)
         return status;
 
     struct gc_id *slot = find(set, id);
-    set->count += slot->high == 0;
+    if (value) {
+        uint64_t *kept = &set->values[slot - set->slots];
+        uint64_t before = gc_id_is_set(*slot) ? *kept : *value;
+        *kept = *value;
+        *value = before;
+    }
+    set->count += !gc_id_is_set(*slot);
     *slot = id;
     return GC_OK;
 }
@@ -72,5 +99,6 @@ gc_status gc_set_add(struct gc_set *set, struct gc_id id)
 void gc_set_clear(struct gc_set *set)
 {
     free(set->slots);
+    free(set->values);
     *set = (struct gc_set){0};
 }

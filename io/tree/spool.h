@@ -1,41 +1,48 @@
-/* A list of files that is kept in an unnamed file, so that its length costs no memory. */
+/*
+ * A list of entries that overflows into an unnamed file, so that a long one costs little memory.
+ * It is cut into groups of neighbouring entries, which many threads can read once all are added.
+ */
 #ifndef GC_TREE_SPOOL_H
 #define GC_TREE_SPOOL_H
 
-#include <limits.h>
-#include <stdio.h>
-
 #include "io/file/hooks.h"
-#include "io/tree/set.h"
+#include "io/tree/entry.h"
 
-struct gc_entry {
-    struct gc_id id;
-    uint64_t size;
-    struct timespec modified;
-    uint32_t mode;
-    uint32_t length; /* of the path */
-    char path[PATH_MAX];
-};
+enum { GC_GROUP_SIZE = 16384 };
 
-/* Closing a zeroed one is harmless. */
+/* Set the first two fields and zero the rest. Closing a zeroed one is harmless. */
 struct gc_spool {
+    int directory; /* where to keep the file if possible; or -1 */
+    const struct gc_hooks *hooks;
+
+    uint64_t count, total_size; /* of the entries, and of the files that they describe */
+    size_t group_count;
+
+    /* spool.c's own */
     FILE *file;
-    uint64_t count, next; /* how many entries it has, and which is read next */
-    off_t resume;         /* where reading goes on, while `writing` */
-    bool writing;
+    uint8_t *tail; /* the bytes from `stored` to `end` */
+    uint64_t stored, end;
+    uint64_t *group_starts;
+    uint64_t last_count, last_size; /* `count` and `total_size` when the last group began */
 };
 
-/* In `directory` if that can be written, and otherwise with the system's temporaries. */
-GC_CHECKED gc_status gc_spool_open(struct gc_spool *spool, int directory,
-                                   const struct gc_hooks *hooks);
+/* Some consecutive entries. Zeroed, it is empty. */
+struct gc_group {
+    uint64_t start; /* the position of `bytes` in the spool */
+    size_t size, next;
+    uint8_t bytes[GC_GROUP_SIZE];
+};
+
+GC_CHECKED gc_status gc_spool_add(struct gc_spool *spool, const struct gc_entry *entry);
 void gc_spool_close(struct gc_spool *spool);
 
-/* Adds at the end, also between reads. `path` is shorter than PATH_MAX. */
-GC_CHECKED gc_status gc_spool_add(struct gc_spool *spool, const char *path,
-                                  const struct stat *file);
+GC_CHECKED gc_status gc_spool_read_group(const struct gc_spool *spool, size_t index,
+                                         struct gc_group *group);
 
-bool gc_spool_has_next(const struct gc_spool *spool);
-GC_CHECKED gc_status gc_spool_next(struct gc_spool *spool, struct gc_entry *entry);
-GC_CHECKED gc_status gc_spool_rewind(struct gc_spool *spool);
+/* Takes the group's next entry, if there is one. *position identifies it to gc_spool_read_at(). */
+bool gc_group_next(struct gc_group *group, struct gc_entry *entry, uint64_t *position);
+
+GC_CHECKED gc_status gc_spool_read_at(const struct gc_spool *spool, uint64_t position,
+                                      struct gc_entry *entry);
 
 #endif

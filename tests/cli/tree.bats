@@ -69,23 +69,6 @@ load tree
     cmp kept o/t/shut/g
 }
 
-@test "links and special files are skipped with a warning, and so is a missing suffix" {
-    files t/f elsewhere/g
-    ln -s ../elsewhere t/link
-    mkfifo t/fifo
-    run "${E[@]}" -outdir o t
-    [[ $status -eq 0 && $output == *'skipping t/link: '* && $output == *'skipping t/fifo: '* ]]
-    has o t/f.enc
-
-    files o/t/stray
-    run "${D[@]}" -outdir back o
-    [[ $status -eq 0 && $output == *'skipping o/t/stray: it lacks the suffix' ]]
-    has back o/t/f
-
-    "${E[@]}" -outdir followed t/link/
-    has followed t/link/g.enc
-}
-
 @test "a resumed run warns of the outputs that it keeps and that cannot be right" {
     files t/changed t/emptied t/sound
     touch -d '1 hour ago' t/*
@@ -187,14 +170,16 @@ load tree
     for flag in -in=f -out=g -offset=1 -length=1 -p -P -writerand=g; do
         fails_with "${flag%=*} does not go with -outdir" "${D[@]}" "$flag" -outdir o f
     done
-    for flag in -suffix=x -files-from=f -null-list -skip-existing; do
+    for flag in -suffix=x -files-from=f -null-list -skip-existing -update -follow -exclude=x; do
         fails_with "${flag%=*} needs -outdir" "${E[@]}" "$flag"
     done
+    fails_with '-update does not go with decrypting' "${D[@]}" -update -outdir o f
+    fails_with '-update does not go with -skip' "${E[@]}" -update -skip-existing -outdir o f
     fails_with 'needs a PATH' "${E[@]}" -outdir o
     fails_with 'needs -files-from' "${E[@]}" -outdir o -null-list f
     fails_with 'no slash' "${E[@]}" -outdir o -suffix /../x f
     fails_with -outdir gpucrypt open -check -outdir o f
-    fails_with 'extra argument 2' gpucrypt seal f
+    fails_with 'extra argument' gpucrypt seal f f
     fails_with 'cannot use "f"' "${E[@]}" -outdir f f
     fails_with 'cannot use ""' "${E[@]}" -outdir '' f
     has . f
@@ -235,4 +220,82 @@ load tree
     [[ $output == *'[exit 0,'* ]]
     diff -r t back/o/t
     fails_with '1 failed, 1 not tried' setsid -w gpucrypt open -threads 1 -outdir none o
+}
+
+@test "the two commands that seal suggests for a passphrase work" {
+    files t/{a,b}
+    run gpucrypt seal -k secret -outdir slow t
+    IFS=\` read -r _ first _ second _ <<<"$output"
+    bash -o pipefail -c "$first -k secret"
+    second=${second/key.age/-k secret key.age}
+    bash -o pipefail -c "${second/DIR PATH.../o t}"
+    gpucrypt open -i key.age -k secret -outdir back o
+    diff -r t back/o/t
+}
+
+@test "-update redoes a file whose time differs or whose size does not fit, and no other" {
+    new_key x25519
+    for command in "${E[*]}" "gpucrypt enc -aes-128-ctr -k p" 'gpucrypt seal -R x25519.pub'; do
+        rm -rf t o
+        files t/{same,older,newer,grown,cut}
+        for size in 0 16 65536 65537; do sample "$size" >"t/$size"; done
+        touch -d '2020-01-01 00:00:00.5' t/*
+        read -ra update <<<"$command -v -update -suffix .x -outdir o t"
+        "${update[@]}"
+        cp -a o before
+
+        touch -d '2019-01-01' t/older
+        touch -d '2020-01-01 00:00:00.500001' t/newer
+        sample 100 >t/grown
+        truncate -s -1 o/t/cut.x
+        touch -r t/same t/grown o/t/cut.x
+        files t/added
+        run "${update[@]}"
+        [[ $status -eq 0 && $output == *'5 written, 5 skipped'* ]]
+        for name in same 0 16 65536 65537; do cmp {before,o}/t/$name.x; done
+        run "${update[@]}"
+        [[ $status -eq 0 && $output == *'0 written, 10 skipped'* ]]
+        rm -r before
+    done
+}
+
+@test "-update works beside the inputs, and with base64" {
+    files t/{a,b}
+    "${E[@]}" -a -update -outdir . t
+    cp t/a.enc kept
+    echo changed >t/b
+    touch -d '1 hour ago' t/b
+    "${E[@]}" -a -update -outdir . t
+    has t a a.enc b b.enc
+    cmp kept t/a.enc
+    prints changed openssl enc -d -a "${FLAGS[@]}" -in t/b.enc
+    fails_with 'would land on an input' "${E[@]}" -update -suffix '' -outdir . t/b
+    [ "$(<t/b)" = changed ]
+}
+
+@test "open -check verifies trees, names each bad file, and writes nothing" {
+    files t/{a,d/b,d/c}
+    sample 200000 >t/large
+    new_key x25519
+    gpucrypt seal -R x25519.pub -outdir o t
+    check=(gpucrypt open -check -i x25519)
+    cp o/t/a.age unsuffixed
+    prints '' "${check[@]}" o
+    run "${check[@]}" -v o unsuffixed
+    [[ $status -eq 0 && $output == *'5 verified, 0 skipped, 0 failed'* ]]
+
+    flip o/t/large.age 70000
+    truncate -s -1 o/t/d/b.age
+    files o/README
+    before=$(attributes o)
+    fails_with '2 verified, 1 skipped, 3 failed' "${check[@]}" o missing
+    for name in o/t/large.age o/t/d/b.age missing; do [[ $output == *"$name"* ]]; done
+    [ "$(attributes o)" = "$before" ]
+
+    "${check[@]}" -exclude large.age -exclude 'b.*' o
+    echo o/t/a.age | "${check[@]}" -files-from -
+    gpucrypt open -check -i - o/t/a.age o/t/d/c.age <x25519
+    fails_with 'no file to check' "${check[@]}" t
+    fails_with '-in does not go with' "${check[@]}" -in unsuffixed o
+    fails_with '-skip-existing needs -outdir' "${check[@]}" -skip-existing o
 }

@@ -49,7 +49,7 @@ load tree
     run "${E[@]}" -outdir t/o t
     [[ $status -eq 0 && -z $output ]]
     run "${E[@]}" -outdir t/o t
-    [[ $status -eq 0 && $output == *'skipping t/o: it is the output directory' ]]
+    [[ $status -eq 0 && $output == *'skipped 1 directory that is the output'* ]]
     has t a/f o/t/a/f.enc o/t/z.enc z
 }
 
@@ -119,12 +119,45 @@ load tree
     done
 }
 
-@test "an output whose name is taken during the run is refused" {
+@test "an output whose name is taken during the run is treated as if it had been there" {
     needs_tracing
     files f
-    fails_with 'o/f.enc: File exists' \
-        inject log 'link:1:!echo other >o/f.enc' -- "${E[@]}" -outdir o f
-    [ "$(<o/f.enc)" = other ]
+    inject log 'link:1:!echo other >o/f.enc' -- "${E[@]}" -outdir o f
+    opens_to o/f.enc f
+    inject log 'link:1:!echo other >p/f.enc' -- "${E[@]}" -outdir p -skip-existing f
+    [ "$(<p/f.enc)" = other ]
+}
+
+@test "two runs share a directory" {
+    mkdir -p t/{a,b}
+    for part in a b; do seq 250 | split -l 1 - t/$part/; done
+    for how in '-outdir o' '-outdir o' '-outdir p -skip-existing' '-outdir q -update' \
+        '-outdir . -skip-existing'; do
+        read -ra flags <<<"$how"
+        "${E[@]}" "${flags[@]}" t &
+        "${E[@]}" "${flags[@]}" t
+        wait $!
+        [ "$(find "${flags[1]}/t" -name '*.enc' | wc -l)" -eq 500 ]
+        opens_to "${flags[1]}/t/b/ab.enc" 2
+    done
+}
+
+@test "a private directory above a path stays private, and no existing one is widened" {
+    umask 022
+    files secret/open/f group/f t/d/f shared/f
+    chmod 700 secret
+    chmod 750 group
+    chmod 777 shared
+    mkdir -p o/group o/t
+    chmod 700 o/t
+    "${E[@]}" -outdir o secret/open/f group/f t shared/f
+    prints '700 755 750 700 755 755 ' stat --printf '%a ' o/{secret,secret/open,group,t,t/d,shared}
+
+    ln -s secret link
+    "${E[@]}" -outdir o link/open
+    (cd secret && "${E[@]}" -outdir ../dot .)
+    "${E[@]}" -outdir both shared/f shared
+    prints '700 700 777 ' stat --printf '%a ' o/link dot both/shared
 }
 
 @test "the list, password and key files are not replaced" {
