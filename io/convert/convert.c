@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "io/filter/paste.h"
+
 static gc_status get_key(struct gc_conversion *conversion, const struct gc_request *request)
 {
     const struct gc_format *format = request->format;
@@ -9,7 +11,9 @@ static gc_status get_key(struct gc_conversion *conversion, const struct gc_reque
 
     if (request->direction == GC_ENCRYPT)
         return format->write_header(&conversion->key, &conversion->header, request->params);
-    gc_status status = gc_filters_push_decoders(top, request->filters);
+    gc_status status = gc_paste_push(&conversion->input);
+    if (status == GC_OK)
+        status = gc_filters_push_decoders(top, request->filters);
     if (status != GC_OK)
         return status;
     return format->read_header(&conversion->key, &conversion->header, top, request->params);

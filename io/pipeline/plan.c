@@ -148,11 +148,36 @@ static gc_status transform_last(const struct gc_plan *plan, struct gc_job *job)
     return plan->pad ? remove_padding(plan, job) : GC_OK;
 }
 
+/*
+ * A full chunk also fails if it is authentic but the stream ends elsewhere than its nonce says. Its
+ * plaintext is then added to the good output, as age does. The job has failed all the same.
+ */
+static void release_misplaced_chunk(const struct gc_plan *plan, struct gc_job *job)
+{
+    const struct gc_aead *aead = gc_key_cipher(job->key)->aead;
+    size_t unit = plan->framing->in_unit;
+    struct gc_outcome failure;
+
+    if (!aead || aead->chunking.final_rule != GC_FINAL_MARKED)
+        return;
+    struct gc_job chunk = gc_job_slice(job, job->out_size / plan->framing->out_unit * unit, unit);
+    chunk.last = !chunk.last;
+    gc_outcome_save(&failure, GC_ERR_AUTH);
+    if (chunk.in_size == unit && gc_engine_run(plan->transfer->engine, &chunk) == GC_OK)
+        job->out_size += chunk.out_size;
+    gc_explain("%s%s", failure.text,
+               chunk.out_size == 0 ? ""
+               : chunk.last        ? ": it is the final one, but more data follows"
+                                   : ": the file is cut short after it");
+}
+
 gc_status gc_plan_transform(const struct gc_plan *plan, struct gc_job *job)
 {
     gc_status status = job->last && gc_cipher_pads(gc_key_cipher(job->key))
                            ? transform_last(plan, job)
                            : gc_engine_run(plan->transfer->engine, job);
+    if (status == GC_ERR_AUTH)
+        release_misplaced_chunk(plan, job);
     if (status != GC_OK)
         gc_explain("%s: %s", plan->transfer->input->name, gc_failure());
     return status;

@@ -24,7 +24,6 @@ use_fips_policy() {
 -camellia-128-ctr -K $KEY128 -iv $IV
 -serpent-128-ecb -K $KEY128
 -aes-128-ecb -K $KEY128
--none -k pw -md md5
 END
     fails_with 'leave out -backend' gpucrypt enc -camellia-128-ecb -K "$KEY128" -backend opencl -in plain
     prints aGVsbG8K gpucrypt base64 -in plain

@@ -272,7 +272,7 @@ release() {
 }
 
 @test "keygen prints a recipient only for a key that it has saved" {
-    for call in linkat fdatasync; do
+    for call in link fdatasync; do
         run -1 --separate-stderr inject log "$call:1+:ENOSPC" -- gpucrypt keygen -out key
         [[ -z $output && ! -e key ]]
     done

@@ -150,3 +150,11 @@ END
     run on-terminal "line=$(age -a -R x25519.pub plain)" -- gpucrypt inspect
     [[ $output == *'plaintext size: 100'*'[exit 0'* ]]
 }
+
+@test "pasted armor ends at its END line, and then the prompt comes" {
+    sample 6000 >plain
+    gpucrypt seal -a -pass pass:hunter2 -in plain -out armor
+    run on-terminal "line=$(<armor)" expect=passphrase: line=hunter2 -- gpucrypt open -out opened
+    [[ $output == *'[exit 0, echo on]' && $output != *hunter2* ]]
+    cmp opened plain
+}
