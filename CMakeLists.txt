@@ -49,8 +49,15 @@ target_link_libraries(gc_pinned PUBLIC Threads::Threads)
 add_subdirectory(kernels)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS io/*.c)
+list(FILTER sources EXCLUDE REGEX "/io/library/[^/]*$")
 add_library(gc_io STATIC ${sources})
+target_include_directories(gc_io PUBLIC kernels) # for gpucrypt_file.h, which includes <gpucrypt.h>
 target_link_libraries(gc_io PUBLIC gc_kernels ZLIB::ZLIB)
+
+# libgpucrypt holds both library/ folders.
+file(GLOB sources CONFIGURE_DEPENDS io/library/*.c)
+target_sources(gc_library PRIVATE ${sources})
+target_link_libraries(gc_library PRIVATE gc_io)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cmd/*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")

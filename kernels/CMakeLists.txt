@@ -1,6 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS base/*.c catalogue/*.c engine/*.c gpu/*.c job/*.c)
 list(FILTER sources EXCLUDE REGEX "/primitive\\.c$") # compiled once for each cipher, below
-add_library(gc_kernels STATIC ${sources} cpu/aead.c cpu/backend.c cpu/chained.c cpu/libcrypto.c)
+add_library(gc_kernels STATIC ${sources} cpu/aead.c cpu/backend.c cpu/chained.c cpu/libcrypto.c
+                              cpu/verify.c)
 target_link_libraries(gc_kernels PUBLIC gc_pinned OpenSSL::Crypto)
 
 # `ciphers` is every row of list.h, and `cpu_ciphers` those that the CPU does not leave to libcrypto.

@@ -1,6 +1,6 @@
 /*
  * libgpucrypt: the ciphers of the gpucrypt command, on buffers in host or CUDA device memory.
- * It adds no padding, no header and no authentication.
+ * These functions add no padding, header or authentication; those of gpucrypt_file.h do.
  *
  * Threads. Any thread may make any call, and engines and keys may be shared. But a handle must not
  * be in use when it is closed or destroyed, and a chained key serves one call at a time.

@@ -5,11 +5,10 @@
 #include <openssl/evp.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "cmd/ui/message.h"
 #include "cmd/ui/shell_line.h"
+#include "io/file/memory.h"
 
 #define BY_CHANCE " (a wrong key also fits 1 time in 256)"
 
@@ -60,38 +59,14 @@ static gc_status adopt_at(struct gc_input *input, int fd, uint64_t position)
     return status == GC_OK ? gc_input_seek(input, position) : status;
 }
 
-static gc_status copy_to(int fd, struct gc_source *source)
-{
-    uint8_t buffer[16 * 1024];
-
-    for (size_t total = 0, got; total <= MAX_DECODED_SIZE; total += got) {
-        gc_status status = gc_source_read(source, buffer, sizeof buffer, &got);
-        if (status != GC_OK || got == 0)
-            return status;
-        if (write(fd, buffer, got) != (ssize_t)got)
-            return GC_ERR_SYSTEM;
-    }
-    return GC_ERR_UNSUPPORTED;
-}
-
 /* Base64 and zlib cannot seek, so the ciphertext is decoded again, into memory. */
 static gc_status decode(struct probe *probe)
 {
-    int fd = memfd_create("ciphertext", MFD_CLOEXEC);
-
-    if (fd < 0)
-        return GC_ERR_SYSTEM;
     gc_status status =
         gc_filters_push_decoders(&probe->input.source, gc_enc_filters(probe->enc->settings));
-    if (status == GC_OK)
-        status = copy_to(fd, probe->input.source);
-    gc_input_close(&probe->input);
-    if (status != GC_OK) {
-        close(fd);
-        return status;
-    }
+
     probe->start = 0;
-    return adopt_at(&probe->input, fd, 0);
+    return status == GC_OK ? gc_input_decode_to_memory(&probe->input, MAX_DECODED_SIZE) : status;
 }
 
 static gc_status reopen(struct probe *probe, const struct gc_input *input)

@@ -81,6 +81,16 @@ static gc_status download(struct gc_gpu *gpu, void *queue, void *to, void *from,
                         "copy from the device");
 }
 
+/* The addresses decide the direction, since the two may lie on different devices. */
+static gc_status copy(struct gc_gpu *gpu, void *queue, void *to, size_t to_offset, void *from,
+                      size_t from_offset, size_t size)
+{
+    return GC_CUDA_CALL(gpu,
+                        cudaMemcpyAsync((char *)to + to_offset, (char *)from + from_offset, size,
+                                        cudaMemcpyDefault, stream_of(queue)),
+                        "copy within the device");
+}
+
 static gc_status zero(struct gc_gpu *gpu, void *queue, void *memory, size_t size)
 {
     return GC_CUDA_CALL(gpu, cudaMemsetAsync(memory, 0, size, stream_of(queue)), "wipe memory");
@@ -133,7 +143,7 @@ static gc_status wait(struct gc_gpu *gpu, void *handle)
 }
 
 static const struct gc_driver driver = {
-    open_queue, close_queue, allocate, release, load, upload, download, zero, launch, wait,
+    open_queue, close_queue, allocate, release, load, upload, download, copy, zero, launch, wait,
 };
 
 /* Registering our own huge pages takes half the time of cudaMallocHost(). */
@@ -226,5 +236,6 @@ const struct gc_backend gc_cuda_backend = {
     .time_resident = gc_gpu_time_resident,
     .locate = gc_cuda_locate,
     .check_stream = gc_cuda_check_stream,
+    .wait_for_stream = gc_cuda_wait_for_stream,
     .enqueue = gc_cuda_enqueue,
 };

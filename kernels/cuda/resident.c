@@ -9,23 +9,20 @@
 enum { TAIL_ROOM = 64 };               /* ChaCha20's block, or two of a cipher that feeds back */
 enum { SCRATCH_SIZE = 2 * TAIL_ROOM }; /* for input and output */
 
-gc_status gc_cuda_locate(unsigned *index, const struct gc_job *job)
+gc_status gc_cuda_locate(unsigned *index, const void *memory, size_t size)
 {
-    size_t last = job->in_size - 1;
-    const uint8_t *ends[] = {job->in, job->in + last, job->out, job->out + last};
-    int device = -1;
+    int device = gc_cuda_device_of(memory);
 
-    for (size_t i = 0; i < GC_COUNT(ends); i++) {
-        int holder = gc_cuda_device_of(ends[i]);
-        if (holder < 0)
-            return gc_fail(GC_ERR_ARGUMENT, "the %s does not lie in CUDA device memory",
-                           i < 2 ? "input" : "output");
-        if (i > 0 && holder != device)
-            return gc_fail(GC_ERR_ARGUMENT, "the buffers lie on different devices");
-        device = holder;
-    }
+    if (device < 0 || gc_cuda_device_of((const char *)memory + size - 1) != device)
+        return gc_fail(GC_ERR_ARGUMENT, "a buffer does not lie in CUDA device memory");
     *index = (unsigned)device;
     return GC_OK;
+}
+
+gc_status gc_cuda_wait_for_stream(struct gc_device *device, void *stream)
+{
+    return GC_CUDA_CALL((struct gc_gpu *)device, cudaStreamSynchronize(stream),
+                        "finish the stream's work");
 }
 
 /* Refuses a capturing stream, because the graph could be launched after its key is wiped. */

@@ -4,7 +4,8 @@
 
 #include "kernels/job/backend.h"
 
-GC_CHECKED gc_status gc_cuda_locate(unsigned *index, const struct gc_job *job);
+GC_CHECKED gc_status gc_cuda_locate(unsigned *index, const void *memory, size_t size);
+GC_CHECKED gc_status gc_cuda_wait_for_stream(struct gc_device *device, void *stream);
 GC_CHECKED gc_status gc_cuda_check_stream(struct gc_device *device, void *stream);
 GC_CHECKED gc_status gc_cuda_enqueue(struct gc_device *device, const struct gc_job *job,
                                      void *stream);

@@ -44,6 +44,8 @@ struct gc_driver {
 
     gc_status (*upload)(struct gc_gpu *gpu, void *queue, void *to, const void *from, size_t size);
     gc_status (*download)(struct gc_gpu *gpu, void *queue, void *to, void *from, size_t size);
+    gc_status (*copy)(struct gc_gpu *gpu, void *queue, void *to, size_t to_offset, void *from,
+                      size_t from_offset, size_t size);
     gc_status (*zero)(struct gc_gpu *gpu, void *queue, void *memory, size_t size);
     gc_status (*launch)(struct gc_gpu *gpu, void *queue, const struct gc_gpu_call *call);
 

@@ -48,13 +48,14 @@ struct gc_backend {
     /* As gc_engine_time_resident(), or NULL. */
     gc_status (*time_resident)(struct gc_device *device, struct gc_job *job, double *seconds);
 
-    /*
-     * Only CUDA has these, for a job that is not empty and whose spans, which may be the same, are
-     * in a device's memory: which device that is; whether a host program's stream can take work;
-     * and queueing the job there. The key is not wiped before that work is done.
-     */
-    gc_status (*locate)(unsigned *index, const struct gc_job *job);
-    gc_status (*check_stream)(struct gc_device *device, void *stream);
+    /* Only CUDA has the rest, for a host program's device memory and streams. */
+
+    /* Which device holds a span that is not empty. */
+    gc_status (*locate)(unsigned *index, const void *memory, size_t size);
+    gc_status (*check_stream)(struct gc_device *device, void *stream); /* that it can take work */
+    gc_status (*wait_for_stream)(struct gc_device *device, void *stream);
+
+    /* Queues a job that is not empty. Its spans may be the same. The key outlasts that work. */
     gc_status (*enqueue)(struct gc_device *device, const struct gc_job *job, void *stream);
 };
 

@@ -5,19 +5,14 @@
 #include "kernels/job/backend.h"
 #include "kernels/library/library.h"
 
-static gpucrypt_status refuse_null(void)
-{
-    return gc_fail(GPUCRYPT_ERR_ARGUMENT, "a required argument is NULL");
-}
-
-static bool is_inherited(const gpucrypt_engine *engine)
+bool gc_public_is_inherited(const gpucrypt_engine *engine)
 {
     return engine->process != getpid();
 }
 
 gc_status gc_public_check_process(const gpucrypt_engine *engine)
 {
-    if (is_inherited(engine))
+    if (gc_public_is_inherited(engine))
         return gc_fail(GC_ERR_ARGUMENT,
                        "the engine was opened before fork(); open a new one in this process");
     return GC_OK;
@@ -27,7 +22,7 @@ gpucrypt_status gpucrypt_engine_open(gpucrypt_engine **engine, const char *backe
                                      unsigned threads)
 {
     if (!engine)
-        return refuse_null();
+        return gc_public_status(gc_fail_null());
     *engine = NULL;
     gpucrypt_engine *made = malloc(sizeof *made);
     if (!made)
@@ -45,7 +40,7 @@ gpucrypt_status gpucrypt_engine_open(gpucrypt_engine **engine, const char *backe
 
 void gpucrypt_engine_close(gpucrypt_engine *engine)
 {
-    if (!engine || is_inherited(engine))
+    if (!engine || gc_public_is_inherited(engine))
         return;
     for (unsigned i = 0; i < engine->cuda_count; i++)
         gc_engine_close(engine->cuda[i]);
@@ -59,7 +54,7 @@ gpucrypt_status gpucrypt_pinned_alloc(void **memory, gpucrypt_engine *engine, si
     if (memory)
         *memory = NULL;
     if (!memory || !engine)
-        return refuse_null();
+        return gc_public_status(gc_fail_null());
     gc_status status = gc_public_check_process(engine);
     if (status != GC_OK)
         return gc_public_status(status);
@@ -96,7 +91,7 @@ gpucrypt_status gpucrypt_key_create(gpucrypt_key **key, gpucrypt_engine *engine,
     if (key)
         *key = NULL;
     if (!key || !engine || !cipher || (!secret && secret_size > 0))
-        return refuse_null();
+        return gc_public_status(gc_fail_null());
     gc_status status = gc_public_check_process(engine);
     if (status == GC_OK)
         status = find_cipher(&found, cipher, flags);
@@ -122,7 +117,7 @@ gpucrypt_status gpucrypt_key_create(gpucrypt_key **key, gpucrypt_engine *engine,
 
 void gpucrypt_key_destroy(gpucrypt_key *key)
 {
-    if (key && is_inherited(key->engine))
+    if (key && gc_public_is_inherited(key->engine))
         gc_key_destroy_inherited(key->inner);
     else if (key)
         gc_key_destroy(key->inner);

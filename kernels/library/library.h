@@ -24,11 +24,14 @@ struct gpucrypt_key {
 
 gpucrypt_status gc_public_status(gc_status status);
 
+#define gc_fail_null() gc_fail(GC_ERR_ARGUMENT, "a required argument is NULL")
+
 /*
  * Fails for an engine that came through fork(), which keeps neither its threads nor its devices and
  * may leave its locks held. Every call that uses an engine or one of its keys starts with this.
  */
 GC_CHECKED gc_status gc_public_check_process(const gpucrypt_engine *engine);
+bool gc_public_is_inherited(const gpucrypt_engine *engine);
 
 /* Checks what host and device calls both require, and describes the call as a job. */
 GC_CHECKED gc_status gc_public_job(struct gc_job *job, const gpucrypt_key *key, void *out,
@@ -37,5 +40,19 @@ GC_CHECKED gc_status gc_public_job(struct gc_job *job, const gpucrypt_key *key, 
 
 /* Fails unless the job starts at the start of a block. */
 GC_CHECKED gc_status gc_public_check_offset(const struct gc_job *job);
+
+/* The CUDA device that holds the buffers of one call. Zeroed, it has seen none. */
+struct gc_cuda_place {
+    struct gc_engine *engine;
+    struct gc_device *device;
+};
+
+/* Adds a buffer, which must lie on the same device as those before. An empty one is ignored. */
+GC_CHECKED gc_status gc_public_locate(struct gc_cuda_place *place, gpucrypt_engine *engine,
+                                      const void *memory, size_t size);
+
+/* Tests the key's kernel on that device, if there is one, and waits for the caller's stream. */
+GC_CHECKED gc_status gc_public_follow_stream(const struct gc_cuda_place *place,
+                                             const struct gc_key *key, void *stream);
 
 #endif

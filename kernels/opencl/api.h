@@ -11,7 +11,8 @@
 /* clang-format off */
 #define GC_OPENCL_FUNCTIONS(X) \
     X(BuildProgram) X(CreateBuffer) X(CreateCommandQueue) X(CreateContext) X(CreateKernel) \
-    X(CreateProgramWithBinary) X(CreateProgramWithSource) X(EnqueueFillBuffer) \
+    X(CreateProgramWithBinary) X(CreateProgramWithSource) X(EnqueueCopyBuffer) \
+    X(EnqueueFillBuffer) \
     X(EnqueueMapBuffer) X(EnqueueNDRangeKernel) X(EnqueueReadBuffer) X(EnqueueUnmapMemObject) \
     X(EnqueueWriteBuffer) X(Finish) X(Flush) X(GetDeviceIDs) X(GetDeviceInfo) X(GetEventInfo) \
     X(GetKernelWorkGroupInfo) X(GetPlatformIDs) X(GetProgramBuildInfo) X(GetProgramInfo) \

@@ -82,6 +82,15 @@ static gc_status download(struct gc_gpu *gpu, void *handle, void *to, void *from
                            : status;
 }
 
+static gc_status copy(struct gc_gpu *gpu, void *handle, void *to, size_t to_offset, void *from,
+                      size_t from_offset, size_t size)
+{
+    struct gc_opencl_queue *queue = handle;
+    (void)gpu;
+    return GC_OPENCL_ENQUEUE(queue, "copy within the device", CopyBuffer, from, to, from_offset,
+                             to_offset, size);
+}
+
 static gc_status zero(struct gc_gpu *gpu, void *handle, void *memory, size_t size)
 {
     static const cl_uint nothing = 0;
@@ -131,7 +140,7 @@ static gc_status wait(struct gc_gpu *gpu, void *queue)
 }
 
 static const struct gc_driver driver = {
-    open_queue, close_queue, allocate, release, load, upload, download, zero, launch, wait,
+    open_queue, close_queue, allocate, release, load, upload, download, copy, zero, launch, wait,
 };
 
 /* OpenCL has no call for pinning memory, but drivers pin a host buffer that stays mapped. */

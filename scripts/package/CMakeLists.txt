@@ -16,7 +16,7 @@ install(FILES ${root}/cmd/args/completions/gpucrypt.fish DESTINATION ${data}/fis
 
 set(cmake_package ${CMAKE_INSTALL_LIBDIR}/cmake/gpucrypt)
 install(TARGETS gc_library EXPORT gpucrypt INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES ${root}/kernels/gpucrypt.h TYPE INCLUDE)
+install(FILES ${root}/kernels/gpucrypt.h ${root}/io/gpucrypt_file.h TYPE INCLUDE)
 install(EXPORT gpucrypt NAMESPACE gpucrypt:: FILE gpucrypt-targets.cmake DESTINATION ${cmake_package})
 write_basic_package_version_file(gpucrypt-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES gpucrypt-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/gpucrypt-config-version.cmake
@@ -33,7 +33,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/debian.cmake)
 set(CPACK_PACKAGE_CONTACT "The gpucrypt authors")
 set(CPACK_PACKAGE_DESCRIPTION "Encrypts files on every core and on CUDA or OpenCL GPUs, in the formats of
-OpenSSL and of age. Includes libgpucrypt and its header.")
+OpenSSL and of age. Includes libgpucrypt and its headers.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION utils)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

@@ -144,6 +144,8 @@ CREATE(void *, EnqueueMapBuffer,
         size_t size, cl_uint waits, const cl_event *list, cl_event *event),
        queue, buffer, blocks, flags, at, size, waits, list, event)
 
+COMMAND(EnqueueCopyBuffer, (cl_mem from, cl_mem to, size_t from_at, size_t to_at, size_t size),
+        from, to, from_at, to_at, size)
 COMMAND(EnqueueFillBuffer,
         (cl_mem buffer, const void *pattern, size_t pattern_size, size_t at, size_t size),
         buffer, pattern, pattern_size, at, size)

@@ -1,0 +1,34 @@
+/* Ranges of a sealed file's plaintext, into host or device memory. */
+#ifndef GC_READER_H
+#define GC_READER_H
+
+#include "io/convert/windows.h"
+#include "io/file/input.h"
+#include "io/format/format.h"
+#include "kernels/engine/engine.h"
+
+/* Must not be moved once open. Closing a zeroed one is harmless. */
+struct gc_reader {
+    struct gc_input input; /* the caller opens it */
+    struct gc_engine *engine;
+    struct gc_key *key;
+    uint64_t payload_start, payload_size;
+    uint64_t size; /* of the plaintext */
+};
+
+/*
+ * Reads the header, and authenticates the size by the final chunk's tag, without decrypting that.
+ * The format must have an AEAD. Close the reader either way.
+ */
+GC_CHECKED gc_status gc_reader_open(struct gc_reader *reader, struct gc_engine *engine,
+                                    const struct gc_format *format, const void *params);
+void gc_reader_close(struct gc_reader *reader);
+
+/*
+ * As gpucrypt_reader_read(), and from many threads at once. `device` is the GPU that holds the
+ * memory, and has been admitted for the key; or NULL.
+ */
+GC_CHECKED gc_status gc_reader_read(const struct gc_reader *reader, const gpucrypt_range *ranges,
+                                    size_t count, struct gc_device *device);
+
+#endif

@@ -1,0 +1,41 @@
+/* Appending spans of host or device memory to a sealed file. */
+#ifndef GC_WRITER_H
+#define GC_WRITER_H
+
+#include "io/convert/windows.h"
+#include "io/file/output.h"
+#include "io/format/format.h"
+#include "kernels/engine/engine.h"
+
+/* Must not be moved once open. Closing a zeroed one is harmless. */
+struct gc_writer {
+    struct gc_output output; /* the caller opens it */
+    struct gc_engine *engine;
+    struct gc_key *key;
+    uint64_t size, sealed; /* of the plaintext that was appended, and of that which was written */
+
+    /*
+     * The rest is the tail, of up to one chunk, which waits until it is known not to be the last.
+     * Once any of it has come from a device, all of it lies there, in `device_tail`.
+     */
+    uint8_t *host_tail;
+    struct gc_device_job device_tail;
+};
+
+/* Writes the header. The format must have an AEAD. Close the writer either way. */
+GC_CHECKED gc_status gc_writer_open(struct gc_writer *writer, struct gc_engine *engine,
+                                    const struct gc_format *format, const void *params);
+
+/* Discards the output unless it was committed. */
+void gc_writer_close(struct gc_writer *writer);
+
+/*
+ * `device` is the GPU that holds the spans, and has been admitted for the key; or NULL. After a
+ * failure the writer may only be closed, since trying again would use a nonce twice.
+ */
+GC_CHECKED gc_status gc_writer_write(struct gc_writer *writer, const gpucrypt_span *spans,
+                                     size_t count, struct gc_device *device);
+
+GC_CHECKED gc_status gc_writer_commit(struct gc_writer *writer);
+
+#endif

@@ -1,0 +1,137 @@
+/*
+ * libgpucrypt: authenticated files and buffers, in age's format. `gpucrypt open` and `age -d` read
+ * what this writes, and the reverse. The rules of gpucrypt.h for threads and the process hold here.
+ *
+ * After GPUCRYPT_ERR_SYSTEM, errno is the system's error, or 0 if there is none. A function that
+ * makes a handle sets it to NULL when it fails.
+ */
+#ifndef GPUCRYPT_FILE_H
+#define GPUCRYPT_FILE_H
+
+#include <gpucrypt.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/*
+ * The keys for sealing (recipients, or else a passphrase) and for opening (identities and a
+ * passphrase). Fill it from one thread; after that, any number may use it.
+ */
+typedef struct gpucrypt_keyring gpucrypt_keyring;
+
+gpucrypt_status gpucrypt_keyring_create(gpucrypt_keyring **keyring);
+
+/* Wipes the keys. Readers and writers that were opened with them go on. NULL is harmless. */
+void gpucrypt_keyring_destroy(gpucrypt_keyring *keyring);
+
+/*
+ * Each takes what `gpucrypt seal -R` or `gpucrypt open -i` takes, as text or as a file: age, SSH
+ * and PEM keys, one or many. An identity that is itself encrypted is unlocked, when it is first
+ * needed, by the keyring's passphrase. No message repeats a key.
+ */
+gpucrypt_status gpucrypt_keyring_add_recipients(gpucrypt_keyring *keyring, const char *text);
+gpucrypt_status gpucrypt_keyring_add_recipients_file(gpucrypt_keyring *keyring, const char *path);
+gpucrypt_status gpucrypt_keyring_add_identities(gpucrypt_keyring *keyring, const char *text);
+gpucrypt_status gpucrypt_keyring_add_identities_file(gpucrypt_keyring *keyring, const char *path);
+
+/* It is copied, and must not be empty. A file is sealed to recipients or to it, never to both. */
+gpucrypt_status gpucrypt_keyring_set_passphrase(gpucrypt_keyring *keyring, const char *passphrase);
+
+/* A line for each key that was skipped as unusable among usable ones; "" if there was none. */
+const char *gpucrypt_keyring_warnings(const gpucrypt_keyring *keyring);
+
+/* Flags for sealing. */
+#define GPUCRYPT_ARMOR 1u  /* write ASCII armor; for gpucrypt_seal() */
+#define GPUCRYPT_SYNC 2u   /* as the command's -sync; for writers */
+#define GPUCRYPT_NOSYNC 4u /* as its -nosync */
+
+/*
+ * Each turns a whole message in host memory into a new buffer, for gpucrypt_free(). Opening takes
+ * armor too, and gives nothing unless all of the message is authentic.
+ */
+gpucrypt_status gpucrypt_seal(void **out, size_t *out_size, gpucrypt_engine *engine,
+                              gpucrypt_keyring *keyring, const void *in, size_t size,
+                              unsigned flags);
+gpucrypt_status gpucrypt_open(void **out, size_t *out_size, gpucrypt_engine *engine,
+                              gpucrypt_keyring *keyring, const void *in, size_t size);
+
+/* Wipes and frees such a buffer. NULL is harmless. */
+void gpucrypt_free(void *buffer);
+
+/* Random access to the plaintext of a sealed file. Any number of threads may read at once. */
+typedef struct gpucrypt_reader gpucrypt_reader;
+
+/* `size` bytes of plaintext from `offset`, and where they go. Nothing need be aligned. */
+typedef struct gpucrypt_range {
+    uint64_t offset;
+    size_t size;
+    void *memory;
+} gpucrypt_range;
+
+/*
+ * Checks the header and the tag of the final chunk, so that a file which was cut short fails here.
+ * The file must be seekable. An armored one is decoded into memory, up to 256 MiB.
+ */
+gpucrypt_status gpucrypt_reader_open(gpucrypt_reader **reader, gpucrypt_engine *engine,
+                                     gpucrypt_keyring *keyring, const char *path);
+
+/* Close it before its engine. NULL is harmless. */
+void gpucrypt_reader_close(gpucrypt_reader *reader);
+
+/* The size of the plaintext. */
+uint64_t gpucrypt_reader_size(const gpucrypt_reader *reader);
+
+/*
+ * Fills each range, reading only the chunks of 64 KiB that the ranges touch. The ranges lie within
+ * the plaintext, in any order; they may overlap there, but not in memory. After a failure, each
+ * byte of their memory is as it was, or zero, or verified plaintext.
+ */
+gpucrypt_status gpucrypt_reader_read(gpucrypt_reader *reader, const gpucrypt_range *ranges,
+                                     size_t count);
+
+/*
+ * The same into the memory of one CUDA device, whatever the engine's back end. That device verifies
+ * and decrypts, so the plaintext never lies in host memory. The work follows what is queued on
+ * `stream`, which is as for gpucrypt_transform_cuda(), and is complete when the call returns.
+ */
+gpucrypt_status gpucrypt_reader_read_cuda(gpucrypt_reader *reader, const gpucrypt_range *ranges,
+                                          size_t count, void *stream);
+
+/*
+ * Appends to a new sealed file, which appears, whole, on commit and not otherwise. It serves one
+ * call at a time. After a write has failed, every write and the commit fail too.
+ */
+typedef struct gpucrypt_writer gpucrypt_writer;
+
+typedef struct gpucrypt_span {
+    const void *memory;
+    size_t size;
+} gpucrypt_span;
+
+/* `path` is treated as the command treats -out, but "-" is a file of that name. */
+gpucrypt_status gpucrypt_writer_open(gpucrypt_writer **writer, gpucrypt_engine *engine,
+                                     gpucrypt_keyring *keyring, const char *path, unsigned flags);
+
+/* Appends the spans in order. They need not be aligned, and are free again on return. */
+gpucrypt_status gpucrypt_writer_write(gpucrypt_writer *writer, const gpucrypt_span *spans,
+                                      size_t count);
+
+/*
+ * The same from the memory of one CUDA device, which encrypts them once the work that is queued on
+ * `stream` is done. Calls for host memory and for different devices may be mixed.
+ */
+gpucrypt_status gpucrypt_writer_write_cuda(gpucrypt_writer *writer, const gpucrypt_span *spans,
+                                           size_t count, void *stream);
+
+/* Writes the final chunk, and creates or atomically replaces the file. Only close may follow. */
+gpucrypt_status gpucrypt_writer_commit(gpucrypt_writer *writer);
+
+/* Discards whatever was not committed. Close it before its engine. NULL is harmless. */
+void gpucrypt_writer_close(gpucrypt_writer *writer);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,183 @@
+#include "io/library/keyring.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/file/input.h"
+#include "io/file/memory.h"
+#include "io/format/age/key_text.h"
+#include "kernels/library/library.h"
+#include "pinned/secret.h"
+
+struct gpucrypt_keyring {
+    struct gc_age_keyring *recipients, *identities;
+    char *passphrase; /* in secret memory, or NULL */
+    char *warnings;
+    struct gc_guarded_file *files;
+    size_t file_count;
+};
+
+static gc_status get_passphrase(void *context, const char *file, const char **passphrase)
+{
+    *passphrase = ((gpucrypt_keyring *)context)->passphrase;
+    if (!*passphrase)
+        return gc_fail(GC_ERR_NO_KEY, "%s needs a passphrase, and none was given", file);
+    return GC_OK;
+}
+
+static gc_status unlock_identity(void *context, const char *key_file, struct gc_age_key **key)
+{
+    const char *passphrase;
+    gc_status status = get_passphrase(context, key_file, &passphrase);
+
+    return status == GC_OK ? gc_age_key_from_passphrase(key, passphrase, strlen(passphrase))
+                           : status;
+}
+
+static void keep_warning(void *context, const char *text)
+{
+    gpucrypt_keyring *keyring = context;
+    char *longer;
+
+    if (asprintf(&longer, "%sskipping %s\n", gpucrypt_keyring_warnings(keyring), text) < 0)
+        return;
+    free(keyring->warnings);
+    keyring->warnings = longer;
+}
+
+const char *gpucrypt_keyring_warnings(const gpucrypt_keyring *keyring)
+{
+    return keyring && keyring->warnings ? keyring->warnings : "";
+}
+
+gpucrypt_status gpucrypt_keyring_create(gpucrypt_keyring **keyring)
+{
+    if (!keyring)
+        return gc_public_status(gc_fail_null());
+    gpucrypt_keyring *made = calloc(1, sizeof *made);
+    struct gc_age_user user = {unlock_identity, keep_warning, made};
+
+    gc_status status =
+        made ? gc_age_keyring_create(&made->recipients, GC_AGE_RECIPIENT, user) : gc_fail_memory();
+    if (status == GC_OK)
+        status = gc_age_keyring_create(&made->identities, GC_AGE_IDENTITY, user);
+    if (status != GC_OK)
+        gpucrypt_keyring_destroy(made);
+    *keyring = status == GC_OK ? made : NULL;
+    return gc_public_status(status);
+}
+
+void gpucrypt_keyring_destroy(gpucrypt_keyring *keyring)
+{
+    if (!keyring)
+        return;
+    gc_age_keyring_destroy(keyring->recipients);
+    gc_age_keyring_destroy(keyring->identities);
+    gc_secret_free(keyring->passphrase);
+    free(keyring->warnings);
+    free(keyring->files);
+    free(keyring);
+}
+
+static gpucrypt_status add_text(struct gc_age_keyring *ring, const char *text, const char *name)
+{
+    struct gc_memory_source memory;
+
+    if (!ring || !text)
+        return gc_public_status(gc_fail_null());
+    struct gc_source *source = gc_memory_source_open(&memory, text, strlen(text), name);
+    gc_status status = gc_age_keyring_read(ring, &source);
+    gc_source_destroy(source);
+    return gc_public_status(status);
+}
+
+static gc_status remember_file(gpucrypt_keyring *keyring, const struct stat *file)
+{
+    struct gc_guarded_file *files =
+        reallocarray(keyring->files, keyring->file_count + 1, sizeof *files);
+
+    if (!files)
+        return gc_fail_memory();
+    files[keyring->file_count++] = (struct gc_guarded_file){*file, "a key file"};
+    keyring->files = files;
+    return GC_OK;
+}
+
+const struct gc_guarded_file *gc_keyring_files(const gpucrypt_keyring *keyring, size_t *count)
+{
+    *count = keyring->file_count;
+    return keyring->files;
+}
+
+static gpucrypt_status add_file(gpucrypt_keyring *keyring, struct gc_age_keyring *ring,
+                                const char *path)
+{
+    struct gc_input input;
+
+    if (!ring || !path)
+        return gc_public_status(gc_fail_null());
+    if (gc_age_holds_identity(path))
+        return gc_public_status(
+            gc_fail(GC_ERR_ARGUMENT, "a secret key was given in place of a file's name"));
+    gc_status status = gc_input_open_plain_path(&input, path);
+    if (status == GC_OK)
+        status = remember_file(keyring, &input.stat);
+    if (status == GC_OK)
+        status = gc_age_keyring_read(ring, &input.source);
+    gc_input_close(&input);
+    return gc_public_status(status);
+}
+
+gpucrypt_status gpucrypt_keyring_add_recipients(gpucrypt_keyring *keyring, const char *text)
+{
+    return add_text(keyring ? keyring->recipients : NULL, text, "the recipient");
+}
+
+gpucrypt_status gpucrypt_keyring_add_recipients_file(gpucrypt_keyring *keyring, const char *path)
+{
+    return add_file(keyring, keyring ? keyring->recipients : NULL, path);
+}
+
+gpucrypt_status gpucrypt_keyring_add_identities(gpucrypt_keyring *keyring, const char *text)
+{
+    return add_text(keyring ? keyring->identities : NULL, text, "the identity");
+}
+
+gpucrypt_status gpucrypt_keyring_add_identities_file(gpucrypt_keyring *keyring, const char *path)
+{
+    return add_file(keyring, keyring ? keyring->identities : NULL, path);
+}
+
+gpucrypt_status gpucrypt_keyring_set_passphrase(gpucrypt_keyring *keyring, const char *passphrase)
+{
+    if (!keyring || !passphrase)
+        return gc_public_status(gc_fail_null());
+    if (*passphrase == '\0')
+        return gc_public_status(gc_fail(GC_ERR_ARGUMENT, "the passphrase is empty"));
+
+    size_t size = strlen(passphrase) + 1;
+    char *copy = gc_secret_alloc(size);
+    if (!copy)
+        return gc_public_status(gc_fail_memory());
+    gc_secret_free(keyring->passphrase);
+    keyring->passphrase = memcpy(copy, passphrase, size);
+    return GPUCRYPT_OK;
+}
+
+gc_status gc_keyed_format_choose(struct gc_keyed_format *keyed, const gpucrypt_engine *engine,
+                                 gpucrypt_keyring *keyring, enum gc_direction direction)
+{
+    if (!engine || !keyring)
+        return gc_fail_null();
+    *keyed = (struct gc_keyed_format){
+        &gc_age_format, &keyed->age, {keyring->identities, get_passphrase, keyring}};
+
+    if (direction == GC_ENCRYPT) {
+        bool has_recipients = gc_age_keyring_keys(keyring->recipients) != NULL;
+        if (has_recipients == (keyring->passphrase != NULL))
+            return gc_fail(GC_ERR_ARGUMENT, "sealing takes recipients or a passphrase, %s",
+                           has_recipients ? "not both" : "and neither was given");
+        keyed->age.keyring = has_recipients ? keyring->recipients : NULL;
+    }
+    return gc_public_check_process(engine);
+}
