@@ -1,0 +1,97 @@
+"""Turns the key arguments of every public function into a keyring. No message repeats a secret."""
+
+import errno
+import os
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from ctypes import c_void_p
+
+from ._errors import NoKeyError
+from ._library import Handle, StrPath, c_path, check, lib
+
+Key = StrPath  # a key's text, or the path of a file of keys
+Keys = Key | Iterable[Key] | None
+Passphrase = str | bytes | None
+
+# Text is told from a path by its look alone. Asking the file system would show it the secret, and
+# would let a file that is named like a recipient take that recipient's place.
+_KEY_TEXT = re.compile(
+    rb"\n|AGE-SECRET-KEY-1|AGE-PLUGIN-\S+-1|-----BEGIN |\b(ssh|ecdsa|sk)-\S+\s+AAAA"
+    rb"|^\W*age1[0-9a-z]{8,}\s*$",
+    re.IGNORECASE,
+)
+_MAYBE_SECRET = re.compile(rb"[0-9A-Z]{20}|[0-9a-z+/=]{40}|[0-9A-Za-z+]{24}")
+
+
+def for_sealing(recipients: Keys, passphrase: Passphrase) -> AbstractContextManager[Handle]:
+    """A keyring that is wiped at the end of the `with` block."""
+    keys = _listed(recipients)
+    if not keys and passphrase is None:
+        raise ValueError("sealing needs recipients= or passphrase=")
+    if keys and passphrase is not None:
+        raise ValueError("a file is sealed to recipients or to a passphrase, never to both")
+    return _keyring("recipients", keys, passphrase)
+
+
+def for_opening(identities: Keys, passphrase: Passphrase) -> AbstractContextManager[Handle]:
+    """The same for opening, with the file that GPUCRYPT_IDENTITY names as the default identity."""
+    if identities is None:
+        identities = os.environ.get("GPUCRYPT_IDENTITY") or None
+    keys = _listed(identities)
+    if not keys and passphrase is None:
+        raise NoKeyError("opening needs identities=, passphrase= or GPUCRYPT_IDENTITY")
+    return _keyring("identities", keys, passphrase)
+
+
+def _listed(keys: Keys) -> list[Key]:
+    if keys is None:
+        return []
+    return [keys] if isinstance(keys, str | bytes | os.PathLike) else list(keys)
+
+
+@contextmanager
+def _keyring(role: str, keys: list[Key], passphrase: Passphrase) -> Iterator[Handle]:
+    keyring = Handle(role, lib.gpucrypt_keyring_create, lib.gpucrypt_keyring_destroy)
+    try:
+        with keyring.use() as pointer:
+            if passphrase is not None:
+                text = _c_text(passphrase, "passphrase")
+                check(lib.gpucrypt_keyring_set_passphrase(pointer, text))
+            for index, key in enumerate(keys):
+                _add(pointer, role, f"{role}[{index}]", key)
+            skipped = os.fsdecode(lib.gpucrypt_keyring_warnings(pointer))
+        for line in skipped.splitlines():
+            warnings.warn(line, stacklevel=4)
+        yield keyring
+    finally:
+        keyring.close()
+
+
+def _add(keyring: c_void_p, role: str, argument: str, key: Key) -> None:
+    text = c_path(key) if isinstance(key, os.PathLike) else _c_text(key, argument)
+    if not isinstance(key, os.PathLike) and _KEY_TEXT.search(text):
+        check(getattr(lib, f"gpucrypt_keyring_add_{role}")(keyring, text), argument)
+        return
+
+    path = os.path.expanduser(text)
+    # A key that lost its first characters looks like a path, which the library's message names.
+    if _MAYBE_SECRET.search(path) and not os.path.exists(path):
+        raise FileNotFoundError(errno.ENOENT, f"{argument} is neither a key nor an existing file")
+    check(getattr(lib, f"gpucrypt_keyring_add_{role}_file")(keyring, path), os.fsdecode(path))
+
+
+def _c_text(value: object, argument: str) -> bytes:
+    if isinstance(value, str):
+        # UnicodeEncodeError would carry the text. The escapes from os.environ can be encoded.
+        if re.search("[\ud800-\udc7f\udd00-\udfff]", value):
+            raise ValueError(f"{argument} is not valid Unicode")
+        value = value.encode("utf-8", "surrogateescape")
+    if not isinstance(value, bytes):
+        raise TypeError(f"{argument} must be str or bytes, not {type(value).__name__}")
+    if not value:
+        raise ValueError(f"{argument} is empty")
+    if b"\0" in value:
+        raise ValueError(f"{argument} holds a NUL byte")
+    return value
