@@ -1,4 +1,4 @@
-#include "io/keys/ssh_wire.h"
+#include "io/keys/ssh.h"
 
 #include <openssl/err.h>
 #include <openssl/pem.h>
@@ -6,6 +6,8 @@
 #include <string.h>
 
 #include "io/filter/base64/base64.h"
+#include "io/keys/ssh_cipher.h"
+#include "pinned/secret.h"
 
 #define BLANKS " \t"
 #define OPENSSH_LABEL "OPENSSH PRIVATE KEY"
@@ -68,44 +70,63 @@ gc_status gc_ssh_parse_public(EVP_PKEY **pair, const char *line)
     return status;
 }
 
-static gc_status refuse_bcrypt(void)
+/* A passphrase, or NULL, and whether the key turned out to need one. */
+struct offer {
+    const char *passphrase;
+    size_t size;
+    bool wanted;
+};
+
+/* Two equal numbers come first, which a wrong passphrase makes differ. */
+static gc_status read_secrets(EVP_PKEY **pair, struct gc_wire secrets, bool decrypted)
 {
-    return gc_fail(GC_ERR_UNSUPPORTED,
-                   "an OpenSSH key with a passphrase needs bcrypt, which libcrypto lacks: use age "
-                   "itself, or take the passphrase off a copy with ssh-keygen -p -f COPY");
+    uint32_t check = gc_wire_number(&secrets);
+
+    if (gc_wire_number(&secrets) != check)
+        return decrypted ? gc_ssh_fail_passphrase() : gc_ssh_fail_damaged();
+    return gc_wire_private_key(pair, &secrets);
 }
 
-/* The container is that of PROTOCOL.key in OpenSSH's source. */
-static gc_status read_openssh(EVP_PKEY **pair, const uint8_t *bytes, size_t size)
+static gc_status read_encrypted(EVP_PKEY **pair, const struct gc_ssh_encrypted *file,
+                                struct offer offer)
+{
+    uint8_t *plain = gc_secret_alloc(file->data.size + 1);
+    if (!plain)
+        return gc_fail_memory();
+    gc_status status = gc_ssh_decrypt(plain, file, offer.passphrase, offer.size);
+    if (status == GC_OK)
+        status = read_secrets(pair, (struct gc_wire){plain, file->data.size, false}, true);
+    gc_secret_free(plain);
+    return status;
+}
+
+/* The container is that of PROTOCOL.key in OpenSSH's source. `pair` may be NULL. */
+static gc_status read_openssh(EVP_PKEY **pair, EVP_PKEY **public_key, const uint8_t *bytes,
+                              size_t size, struct offer offer)
 {
     if (size < sizeof OPENSSH_MAGIC || memcmp(bytes, OPENSSH_MAGIC, sizeof OPENSSH_MAGIC) != 0)
         return gc_ssh_fail_damaged();
     struct gc_wire wire = {bytes + sizeof OPENSSH_MAGIC, size - sizeof OPENSSH_MAGIC, false};
-    struct gc_wire cipher = gc_wire_string(&wire);
-    gc_wire_string(&wire); /* the name of the key derivation */
-    gc_wire_string(&wire); /* and its options */
+    struct gc_ssh_encrypted file;
+    file.cipher = gc_wire_string(&wire);
+    file.kdf = gc_wire_string(&wire);
+    file.kdf_options = gc_wire_string(&wire);
     uint32_t key_count = gc_wire_number(&wire);
     struct gc_wire blob = gc_wire_string(&wire);
-    struct gc_wire secrets = gc_wire_string(&wire);
+    file.data = gc_wire_string(&wire);
+    file.tag = wire;
     if (wire.overrun || key_count != 1)
         return gc_ssh_fail_damaged();
 
-    EVP_PKEY *public_key = NULL;
-    gc_status status = gc_wire_public_key(&public_key, blob);
-    if (status == GC_OK && !gc_wire_equals(cipher, "none"))
-        status = refuse_bcrypt();
-    if (status == GC_OK) {
-        uint32_t check = gc_wire_number(&secrets);
-        status = gc_wire_number(&secrets) == check ? gc_wire_private_key(pair, &secrets)
-                                                   : gc_ssh_fail_damaged();
-    }
-    if (status == GC_OK && EVP_PKEY_eq(*pair, public_key) != 1)
-        status = gc_ssh_fail_damaged();
-    EVP_PKEY_free(public_key);
-    return status;
+    gc_status status = gc_wire_public_key(public_key, blob);
+    if (status != GC_OK || !pair)
+        return status;
+    status = gc_wire_equals(file.cipher, "none") ? read_secrets(pair, file.data, false)
+                                                 : read_encrypted(pair, &file, offer);
+    return status == GC_OK && EVP_PKEY_eq(*pair, *public_key) != 1 ? gc_ssh_fail_damaged() : status;
 }
 
-static gc_status parse_openssh(EVP_PKEY **pair, BIO *pem)
+static gc_status parse_openssh(EVP_PKEY **pair, EVP_PKEY **public_key, BIO *pem, struct offer offer)
 {
     char *label, *headers;
     uint8_t *bytes;
@@ -114,18 +135,12 @@ static gc_status parse_openssh(EVP_PKEY **pair, BIO *pem)
     /* The first flag has libcrypto wipe what it frees. */
     if (!PEM_read_bio_ex(pem, &label, &headers, &bytes, &size, PEM_FLAG_SECURE | PEM_FLAG_ONLY_B64))
         return gc_ssh_fail_damaged();
-    gc_status status = read_openssh(pair, bytes, (size_t)size);
+    gc_status status = read_openssh(pair, public_key, bytes, (size_t)size, offer);
     OPENSSL_secure_free(label);
     OPENSSL_secure_free(headers);
     OPENSSL_secure_clear_free(bytes, (size_t)size);
     return status;
 }
-
-struct offer {
-    const char *passphrase;
-    size_t size;
-    bool wanted;
-};
 
 /* Without a callback, libcrypto would prompt by itself. */
 static int offer_passphrase(char *buffer, int capacity, int writing, void *context)
@@ -145,22 +160,40 @@ static gc_status parse_pkcs(EVP_PKEY **pair, BIO *pem, struct offer offer)
     *pair = PEM_read_bio_PrivateKey(pem, NULL, offer_passphrase, &offer);
     if (*pair)
         return GC_OK;
-    return offer.wanted ? gc_fail(GC_ERR_NO_KEY, "wrong passphrase") : gc_ssh_fail_damaged();
+    return offer.wanted ? gc_ssh_fail_passphrase() : gc_ssh_fail_damaged();
+}
+
+static gc_status parse_pem(EVP_PKEY **pair, EVP_PKEY **public_key, const char *pem,
+                           struct offer offer)
+{
+    gc_status status = GC_OK;
+    BIO *stream = BIO_new_mem_buf(pem, -1);
+
+    if (!stream)
+        return gc_fail_memory();
+    if (strstr(pem, "-----BEGIN " OPENSSH_LABEL "-----"))
+        status = parse_openssh(pair, public_key, stream, offer);
+    else if (pair)
+        status = parse_pkcs(pair, stream, offer);
+    BIO_free(stream);
+    ERR_clear_error();
+    return status;
 }
 
 gc_status gc_ssh_parse_private(EVP_PKEY **pair, const char *pem, const char *passphrase,
                                size_t passphrase_size)
 {
-    *pair = NULL;
-    BIO *stream = BIO_new_mem_buf(pem, -1);
-    if (!stream)
-        return gc_fail_memory();
+    EVP_PKEY *public_key = NULL;
 
+    *pair = NULL;
     gc_status status =
-        strstr(pem, "-----BEGIN " OPENSSH_LABEL "-----")
-            ? parse_openssh(pair, stream)
-            : parse_pkcs(pair, stream, (struct offer){passphrase, passphrase_size, false});
-    BIO_free(stream);
-    ERR_clear_error();
+        parse_pem(pair, &public_key, pem, (struct offer){passphrase, passphrase_size, false});
+    EVP_PKEY_free(public_key);
     return status;
+}
+
+gc_status gc_ssh_parse_public_half(EVP_PKEY **pair, const char *pem)
+{
+    *pair = NULL;
+    return parse_pem(NULL, pair, pem, (struct offer){0});
 }

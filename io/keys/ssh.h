@@ -32,4 +32,7 @@ GC_CHECKED gc_status gc_ssh_parse_public(EVP_PKEY **pair, const char *line);
 GC_CHECKED gc_status gc_ssh_parse_private(EVP_PKEY **pair, const char *pem, const char *passphrase,
                                           size_t passphrase_size);
 
+/* The public key that an OpenSSH private key carries in the clear. NULL for other PEM blocks. */
+GC_CHECKED gc_status gc_ssh_parse_public_half(EVP_PKEY **pair, const char *pem);
+
 #endif

@@ -172,7 +172,6 @@ untidy() {
     fails_with 'not a private key' gpucrypt open -i <(openssl ecparam -name prime256v1) -in sealed
 
     ssh-keygen -q -t ed25519 -N secret -a 1 -f locked
-    fails_with 'ssh-keygen -p' gpucrypt open -i locked -in sealed
     ssh-keygen -q -s ecdsa -I name locked.pub
     fails_with certificate gpucrypt seal -R locked-cert.pub -in plain -out out
     token="sk-ssh-ed25519@openssh.com $(printf '\0\0\0\x1ask-ssh-ed25519@openssh.com' | base64)"
@@ -201,14 +200,45 @@ untidy() {
     [ ! -e elsewhere ]
 }
 
-@test "an identity that only age can use does not stand in the way of another -i" {
+@test "an identity that cannot be used does not stand in the way of another -i" {
     sealed 100
-    ssh-keygen -q -t ed25519 -N secret -f locked
-    age -d -i locked -i x25519 sealed | cmp - plain
-    gpucrypt open -i locked -i x25519 -in sealed 2>log | cmp - plain
-    grep 'warning: skipping locked.*bcrypt' log
+    new_key ecdsa
+    gpucrypt open -i ecdsa -i x25519 -in sealed 2>log | cmp - plain
+    grep 'warning: skipping ecdsa.*ECDSA' log
     new_key x25519 other
-    fails_with 'no key given fits' gpucrypt open -i locked -i other -in sealed
+    fails_with 'no key given fits' gpucrypt open -i ecdsa -i other -in sealed
+}
+
+@test "an OpenSSH key with a passphrase opens, in every cipher that ssh-keygen writes" {
+    new_key ed25519 plain
+    cp plain.pub key.pub
+    ssh -Q cipher >ciphers
+    grep -q chacha20 ciphers
+    while read -r cipher; do
+        cp plain key
+        ssh-keygen -q -p -N 'sé cret' -a 2 -Z "$cipher" -f key
+        opens key -pass 'pass:sé cret'
+        fails_with 'key: wrong passphrase' gpucrypt open -i key -pass pass:other -in message
+    done <ciphers
+    ssh-keygen -q -t rsa -b 2048 -N secret -f rsa
+    opens rsa -pass pass:secret
+}
+
+@test "an OpenSSH key's passphrase is asked for only if the file is sealed to that key" {
+    for key in mine other; do ssh-keygen -q -t ed25519 -N $key -a 1 -f $key; done
+    echo hello | age -R mine.pub -o message
+    run on-terminal expect=passphrase: line=mine -- gpucrypt open -i other -i mine -in message
+    [[ $output == *'mine is protected'*hello*'[exit 0, echo on]' && $output != *other* ]]
+    fails_with 'no key given fits' setsid -w gpucrypt open -i other -in message
+}
+
+@test "an OpenSSH key with too many rounds is refused before any prompt" {
+    sealed 1
+    ssh-keygen -q -t ed25519 -N secret -a 1 -f key
+    sed '1d; $d' key | base64 -d >bytes
+    printf '\xff' | dd of=bytes bs=1 seek=63 conv=notrunc status=none
+    { head -n 1 key && base64 bytes && tail -n 1 key; } >costly
+    fails_with '4278190081 rounds of bcrypt are above the limit' gpucrypt open -i costly -in sealed
 }
 
 @test "a secret key for a file's name is not repeated, and a file may be named like one" {

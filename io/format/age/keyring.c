@@ -1,5 +1,6 @@
 #include "io/format/age/keyring.h"
 
+#include <openssl/evp.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +9,7 @@
 #include "io/filter/armor.h"
 #include "io/filter/shape.h"
 #include "io/format/age/key_text.h"
+#include "io/keys/ssh.h"
 #include "kernels/base/numbers.h"
 #include "kernels/engine/engine.h"
 #include "pinned/secret.h"
@@ -19,6 +21,7 @@ struct locked {
     struct gc_age_header header; /* zeroed for PEM */
     char *bytes;                 /* the chunks, or the block */
     size_t size;
+    struct gc_age_key *public_half; /* of an OpenSSH key, or NULL */
 
     struct gc_age_keyring *inside; /* set by the one attempt to unlock it */
     struct gc_outcome attempt;
@@ -55,6 +58,7 @@ void gc_age_keyring_destroy(struct gc_age_keyring *ring)
         next = locked->next;
         gc_age_keyring_destroy(locked->inside);
         gc_age_header_release(&locked->header);
+        gc_age_keys_free(locked->public_half);
         free(locked->bytes);
         free(locked->name);
         free(locked);
@@ -161,7 +165,19 @@ static gc_status add_locked_pem(struct gc_age_keyring *ring, const char *entry, 
     struct locked *locked = add_locked(ring, name);
     if (locked)
         locked->bytes = strdup(entry);
-    return locked && locked->bytes ? GC_OK : gc_fail_memory();
+    if (!locked || !locked->bytes)
+        return gc_fail_memory();
+
+    EVP_PKEY *pair;
+    gc_status status = gc_ssh_parse_public_half(&pair, entry);
+    if (status == GC_OK && pair)
+        status = gc_age_key_from_ssh(&locked->public_half, pair, GC_AGE_RECIPIENT);
+    EVP_PKEY_free(pair);
+    if (status != GC_OK) {
+        gc_age_keys_free(locked->public_half);
+        locked->public_half = NULL;
+    }
+    return status == GC_ERR_UNSUPPORTED ? GC_OK : status; /* too weak to seal to, but it may open */
 }
 
 /* `place` names the file and the line, for messages. */
@@ -344,9 +360,26 @@ struct walk {
     struct gc_age_keyring *outermost;
     gc_age_visitor *visit;
     void *context;
+    const struct gc_age_header *header; /* if set, what cannot open it stays locked */
     bool done;
     const struct gc_outcome *failure; /* the first unlocking that failed */
 };
+
+/* Whether unlocking could yield a key for this header. An SSH stanza starts with its key's tag. */
+static bool may_open(const struct locked *locked, const struct gc_age_header *header)
+{
+    const struct gc_age_key *key = locked->public_half;
+
+    if (!key)
+        return gc_age_has_known_stanza(header);
+    for (size_t i = 0; i < header->stanza_count; i++) {
+        const struct gc_age_stanza *stanza = &header->stanzas[i];
+        if (strcmp(stanza->type, key->scheme->type) == 0 && stanza->argument_count > 0 &&
+            strcmp(stanza->arguments[0], key->tag) == 0)
+            return true;
+    }
+    return false;
+}
 
 static gc_status visit_all(struct walk *walk, const struct gc_age_keyring *ring)
 {
@@ -354,6 +387,8 @@ static gc_status visit_all(struct walk *walk, const struct gc_age_keyring *ring)
 
     for (struct locked *locked = ring->locked; locked && status == GC_OK && !walk->done;
          locked = locked->next) {
+        if (walk->header && !may_open(locked, walk->header))
+            continue;
         status = unlock_once(locked, walk->outermost);
         if (status == GC_OK) {
             status = visit_all(walk, locked->inside);
@@ -365,13 +400,17 @@ static gc_status visit_all(struct walk *walk, const struct gc_age_keyring *ring)
     return status;
 }
 
-gc_status gc_age_keyring_walk(struct gc_age_keyring *ring, gc_age_visitor *visit, void *context)
+static gc_status run_walk(struct walk walk)
 {
-    struct walk walk = {.outermost = ring, .visit = visit, .context = context};
-    gc_status status = visit_all(&walk, ring);
+    gc_status status = visit_all(&walk, walk.outermost);
 
     return status == GC_OK && !walk.done && walk.failure ? gc_outcome_restore(walk.failure)
                                                          : status;
+}
+
+gc_status gc_age_keyring_walk(struct gc_age_keyring *ring, gc_age_visitor *visit, void *context)
+{
+    return run_walk((struct walk){.outermost = ring, .visit = visit, .context = context});
 }
 
 struct search {
@@ -385,7 +424,7 @@ static gc_status try_keys(void *context, const struct gc_age_key *keys, bool *do
     struct search *search = context;
 
     search->status = gc_age_find_file_key(search->file_key, search->header, keys);
-    *done = search->status != GC_ERR_NO_KEY || !gc_age_has_known_stanza(search->header);
+    *done = search->status != GC_ERR_NO_KEY;
     return GC_OK;
 }
 
@@ -395,7 +434,8 @@ gc_status gc_age_keyring_open(struct gc_key **payload_key, const struct gc_age_h
     uint8_t file_key[GC_AGE_FILE_KEY_SIZE];
     struct search search = {.file_key = file_key, .header = header};
 
-    gc_status status = gc_age_keyring_walk(ring, try_keys, &search);
+    gc_status status = run_walk(
+        (struct walk){.outermost = ring, .visit = try_keys, .context = &search, .header = header});
     if (status == GC_OK)
         status = search.status;
     if (status == GC_OK)
