@@ -20,7 +20,7 @@ gc_status gc_mirror_open(struct gc_mirror *mirror, const struct gc_mirror_option
         mirror->real_directory[0] = '\0';
     if (mirror->writer.ignores_case)
         gc_fold_case(mirror->real_directory);
-    return GC_OK;
+    return gc_id_of_name(&mirror->own_place, "", 0);
 }
 
 void gc_mirror_close(struct gc_mirror *mirror)
@@ -29,7 +29,8 @@ void gc_mirror_close(struct gc_mirror *mirror)
         gc_set_clear(&mirror->shards[i].outputs);
     gc_set_clear(&mirror->inputs);
     gc_set_clear(&mirror->earlier);
-    gc_set_clear(&mirror->names);
+    gc_set_clear(&mirror->file_names);
+    gc_set_clear(&mirror->directory_names);
     gc_set_clear(&mirror->added);
     gc_set_clear(&mirror->unmade);
     gc_spool_close(&mirror->directories);
@@ -95,44 +96,34 @@ static const char *find_place(const struct gc_mirror *mirror, char *real)
 
 /* Inputs */
 
-struct input {
-    struct gc_entry entry;
-    struct gc_id real; /* the digest of its real path */
-    bool is_output_directory;
-};
-
-static gc_status identify(struct gc_mirror *mirror, struct input *input,
+/* Fills in an entry, but for its output's name. */
+static gc_status identify(struct gc_mirror *mirror, struct gc_entry *entry,
                           const struct gc_walk_entry *found)
 {
     char real[2 * PATH_MAX];
 
-    gc_entry_init(&input->entry, found);
+    gc_entry_init(entry, found);
     resolve(mirror, real, found);
-    gc_status status = gc_id_of_name(&input->real, real, strlen(real));
 
     const char *place = find_place(mirror, real);
-    input->is_output_directory =
-        (place && !*place) || gc_id_equals(input->entry.id, mirror->writer.id);
-    if (status == GC_OK && place)
-        status = gc_id_of_name(&input->entry.place, place, strlen(place));
-    return status;
+    return place ? gc_id_of_name(&entry->place, place, strlen(place)) : GC_OK;
 }
 
-static gc_status protect(struct gc_mirror *mirror, const struct input *input, struct gc_id link)
+static gc_status protect(struct gc_mirror *mirror, const struct gc_entry *entry, struct gc_id link)
 {
-    gc_status status = gc_set_add(&mirror->inputs, input->entry.id);
+    gc_status status = gc_set_add(&mirror->inputs, entry->id);
 
-    if (status == GC_OK && gc_id_is_set(input->entry.place))
-        status = gc_set_add(&mirror->inputs, input->entry.place);
+    if (status == GC_OK && gc_id_is_set(entry->place))
+        status = gc_set_add(&mirror->inputs, entry->place);
     return status == GC_OK && gc_id_is_set(link) ? gc_set_add(&mirror->inputs, link) : status;
 }
 
 gc_status gc_mirror_protect(struct gc_mirror *mirror, const struct gc_walk_entry *found)
 {
-    struct input input;
-    gc_status status = identify(mirror, &input, found);
+    struct gc_entry entry;
+    gc_status status = identify(mirror, &entry, found);
 
-    return status == GC_OK ? protect(mirror, &input, found->link) : status;
+    return status == GC_OK ? protect(mirror, &entry, found->link) : status;
 }
 
 /* Sets *is_new unless this pair has been noted before. */
@@ -140,7 +131,7 @@ static gc_status note_pair(struct gc_mirror *mirror, struct gc_id a, struct gc_i
 {
     size_t before = mirror->added.count;
     gc_status status =
-        gc_set_add(&mirror->added, (struct gc_id){(a.high ^ b.high << 1) | 1, a.low ^ b.low << 1});
+        gc_set_add(&mirror->added, (struct gc_id){(a.high ^ b.high << 1) | 1, a.low ^ b.low});
 
     *is_new = mirror->added.count > before;
     return status;
@@ -148,7 +139,7 @@ static gc_status note_pair(struct gc_mirror *mirror, struct gc_id a, struct gc_i
 
 static gc_status spool_directory(struct gc_mirror *mirror, struct gc_entry *entry)
 {
-    gc_status status = gc_set_add(&mirror->names, gc_mirror_directory_key(entry->name));
+    gc_status status = gc_set_add(&mirror->directory_names, entry->name);
 
     entry->size = 0;
     return status == GC_OK ? gc_spool_add(&mirror->directories, entry) : status;
@@ -202,15 +193,39 @@ static gc_status add_parents(struct gc_mirror *mirror, const char *path)
     return status;
 }
 
-/* Sets *is_new unless this input has been given this name before. */
-static gc_status name_input(struct gc_mirror *mirror, struct input *input,
-                            const struct gc_name *name, bool is_root, bool *is_new)
+static gc_status name_output(struct gc_mirror *mirror, struct gc_entry *entry,
+                             const struct gc_name *name, bool is_root)
 {
-    gc_status status = is_root ? add_parents(mirror, input->entry.path) : GC_OK;
+    gc_status status = is_root ? add_parents(mirror, entry->path) : GC_OK;
 
+    return status == GC_OK ? digest_name(mirror, &entry->name, name) : status;
+}
+
+static bool is_same_input(const struct gc_entry *a, const struct gc_entry *b)
+{
+    char real_a[PATH_MAX], real_b[PATH_MAX];
+
+    return gc_id_equals(a->id, b->id) ||
+           (realpath(a->path, real_a) && realpath(b->path, real_b) && strcmp(real_a, real_b) == 0);
+}
+
+/* Reports a second file that asks for a name, unless it is the first one again. */
+static gc_status check_repeated(const struct gc_mirror *mirror, const struct gc_entry *entry,
+                                const struct gc_name *name, uint64_t first_position)
+{
+    const char *directory = mirror->options.directory;
+    struct gc_entry first;
+    struct gc_name first_name;
+
+    gc_status status = gc_spool_read_at(mirror->files, first_position, &first);
     if (status == GC_OK)
-        status = digest_name(mirror, &input->entry.name, name);
-    return status == GC_OK ? note_pair(mirror, input->entry.name, input->real, is_new) : status;
+        status = gc_name_file(&first_name, first.path, mirror->options.suffix);
+    if (status != GC_OK ||
+        (strcmp(first_name.text, name->text) == 0 && is_same_input(&first, entry)))
+        return status;
+    return report(mirror,
+                  gc_fail(GC_ERR_ARGUMENT, "%s: another output is named %s%s%s", entry->path,
+                          directory, gc_separator_after(directory), first_name.text));
 }
 
 bool gc_mirror_keeps(const struct gc_mirror *mirror, const struct gc_entry *input,
@@ -253,136 +268,59 @@ static gc_status note_earlier_output(struct gc_mirror *mirror, const struct gc_e
 gc_status gc_mirror_add_file(struct gc_mirror *mirror, const struct gc_walk_entry *found,
                              bool *pending)
 {
-    const struct gc_mirror_options *options = &mirror->options;
-    struct input input;
+    uint64_t position = mirror->files->end, holder = position;
+    struct gc_entry entry;
     struct gc_name name;
-    bool is_new;
 
     *pending = false;
-    gc_status status = identify(mirror, &input, found);
-    if (status != GC_OK || (status = protect(mirror, &input, found->link)) != GC_OK)
+    gc_status status = identify(mirror, &entry, found);
+    if (status != GC_OK || (status = protect(mirror, &entry, found->link)) != GC_OK)
         return status;
-    if ((status = gc_name_file(&name, found->path, options->suffix)) != GC_OK)
+    if ((status = gc_name_file(&name, found->path, mirror->options.suffix)) != GC_OK)
         return report(mirror, status);
-    status = name_input(mirror, &input, &name, found->is_root, &is_new);
-    if (status != GC_OK || !is_new)
-        return status;
-    if (gc_set_has(&mirror->names, input.entry.name))
-        return report(mirror, gc_fail(GC_ERR_ARGUMENT, "%s: another output is named %s%s%s",
-                                      found->path, options->directory,
-                                      gc_separator_after(options->directory), name.text));
+    status = name_output(mirror, &entry, &name, found->is_root);
+    if (status == GC_OK)
+        status = gc_set_exchange(&mirror->file_names, entry.name, &holder);
+    if (status == GC_OK && holder != position) {
+        position = holder; /* the first file keeps the name */
+        status = gc_set_exchange(&mirror->file_names, entry.name, &holder);
+        return status == GC_OK ? check_repeated(mirror, &entry, &name, position) : status;
+    }
 
     *pending = true;
-    status = gc_set_add(&mirror->names, input.entry.name);
     if (status == GC_OK)
-        status = gc_spool_add(mirror->files, &input.entry);
-    if (status != GC_OK || options->existing == GC_EXISTING_REPLACE || mirror->writer.is_new)
+        status = gc_spool_add(mirror->files, &entry);
+    if (status != GC_OK || mirror->options.existing == GC_EXISTING_REPLACE || mirror->writer.is_new)
         return status;
-    return note_earlier_output(mirror, &input.entry, &name, pending);
+    return note_earlier_output(mirror, &entry, &name, pending);
 }
 
 /* Two directories may share a name: their files are merged. */
 gc_status gc_mirror_add_directory(struct gc_mirror *mirror, const struct gc_walk_entry *found,
                                   enum gc_directory_verdict *verdict)
 {
-    struct input input;
+    struct gc_entry entry;
     struct gc_name name;
     bool is_new;
 
     *verdict = GC_DIRECTORY_DECLINED;
-    gc_status status = identify(mirror, &input, found);
+    gc_status status = identify(mirror, &entry, found);
     if (status != GC_OK)
         return status;
-    if (input.is_output_directory && !found->is_root) {
+    if (!found->is_root && (gc_id_equals(entry.id, mirror->writer.id) ||
+                            gc_id_equals(entry.place, mirror->own_place))) {
         *verdict = GC_DIRECTORY_IS_OUTPUT;
         return GC_OK;
     }
     if ((status = gc_name_directory(&name, found->path)) != GC_OK)
         return report(mirror, status);
-    status = protect(mirror, &input, found->link);
+    status = protect(mirror, &entry, found->link);
     if (status == GC_OK)
-        status = name_input(mirror, &input, &name, found->is_root, &is_new);
+        status = name_output(mirror, &entry, &name, found->is_root);
+    if (status == GC_OK)
+        status = note_pair(mirror, entry.name, entry.id, &is_new);
     if (status != GC_OK || !is_new)
         return status;
     *verdict = GC_DIRECTORY_ADDED;
-    return spool_directory(mirror, &input.entry);
-}
-
-/* Directories */
-
-static gc_status fail_to_make(const char *path)
-{
-    if (errno == ELOOP)
-        return gc_fail(GC_ERR_ARGUMENT,
-                       "%s: its output would replace a symbolic link among the inputs", path);
-    return gc_fail_errno("%s: cannot make a directory for its output", path);
-}
-
-/* An output directory that is itself an input is left as it is. */
-static bool set_attributes(struct gc_mirror *mirror, const struct gc_entry *entry,
-                           const struct gc_name *name, bool final)
-{
-    struct gc_writer *writer = &mirror->writer;
-    struct gc_directory_model model = {entry->mode, entry->modified,
-                                       .only_limits = entry->is_parent || name->length == 0};
-    struct stat found;
-
-    if (fstat(writer->cursor.fd, &found) != 0)
-        return false;
-    if (gc_set_has(&mirror->inputs, gc_id_of_file(&found)) ||
-        gc_set_has(&mirror->inputs, entry->name))
-        return true;
-    return final ? gc_writer_finish_directory(writer, &model)
-                 : gc_writer_prepare_directory(writer, name, &model);
-}
-
-static gc_status shape_directory(struct gc_mirror *mirror, const struct gc_entry *entry, bool final)
-{
-    struct gc_writer *writer = &mirror->writer;
-    struct gc_name name;
-    gc_status status = gc_name_directory(&name, entry->path);
-
-    /* A root such as "." stands for the output directory, which is ours only if we made it. */
-    if (status != GC_OK || (name.length == 0 && !writer->is_new))
-        return status;
-    if (final ? !gc_cursor_enter(&writer->cursor, &name)
-              : !gc_writer_make_directory(writer, &name, entry->mode, &mirror->inputs))
-        return fail_to_make(entry->path);
-    if (!set_attributes(mirror, entry, &name, final))
-        return gc_fail_errno("%s: cannot give its mode and time to the output", entry->path);
-    return GC_OK;
-}
-
-static gc_status shape_directories(struct gc_mirror *mirror, bool final)
-{
-    struct gc_group group;
-    struct gc_entry entry;
-    uint64_t position;
-    gc_status status = GC_OK;
-
-    for (size_t i = 0; status == GC_OK && i < mirror->directories.group_count; i++) {
-        status = gc_spool_read_group(&mirror->directories, i, &group);
-        while (status == GC_OK && gc_group_next(&group, &entry, &position)) {
-            if (gc_set_has(&mirror->unmade, entry.name) ||
-                shape_directory(mirror, &entry, final) == GC_OK)
-                continue;
-            mirror->options.failed(mirror->options.context);
-            status = gc_set_add(&mirror->unmade, entry.name);
-        }
-    }
-    gc_cursor_release(&mirror->writer.cursor);
-    return status;
-}
-
-gc_status gc_mirror_begin(struct gc_mirror *mirror)
-{
-    gc_set_clear(&mirror->added);
-    return shape_directories(mirror, false);
-}
-
-gc_status gc_mirror_finish(struct gc_mirror *mirror, enum gc_sync sync)
-{
-    gc_status status = shape_directories(mirror, true);
-
-    return status == GC_OK && sync == GC_SYNC_ALWAYS ? gc_writer_sync(&mirror->writer) : status;
+    return spool_directory(mirror, &entry);
 }

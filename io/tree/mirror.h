@@ -46,10 +46,12 @@ struct gc_mirror {
     struct gc_spool directories;
     struct gc_set inputs;  /* inodes and places of all that was found, and of links on the way */
     struct gc_set earlier; /* inodes of the outputs that were there, unless they are all replaced */
-    struct gc_set names;   /* of the outputs */
-    struct gc_set added;   /* pairs of an input's real path and its output's name */
-    struct gc_set unmade;  /* names of the directories that could not be made */
+    struct gc_set file_names; /* of the outputs, each with its position in `files` */
+    struct gc_set directory_names;
+    struct gc_set added;  /* pairs of a directory and its output's name */
+    struct gc_set unmade; /* names of the directories that could not be made */
 
+    struct gc_id own_place;                          /* that of the output directory itself */
     char real_directory[PATH_MAX];                   /* the output directory's, or empty */
     char last_prefix[PATH_MAX], last_real[PATH_MAX]; /* caches realpath() */
     char last_root[PATH_MAX];                        /* its parents have been added */
@@ -93,11 +95,5 @@ GC_CHECKED gc_status gc_mirror_finish(struct gc_mirror *mirror, enum gc_sync syn
 /* Whether the regular file `output` is to be left as the output of `input`. */
 bool gc_mirror_keeps(const struct gc_mirror *mirror, const struct gc_entry *input,
                      const struct stat *output);
-
-/* A directory's key in `names`, given that of a file of the same name. */
-static inline struct gc_id gc_mirror_directory_key(struct gc_id name)
-{
-    return (struct gc_id){name.high, ~name.low};
-}
 
 #endif

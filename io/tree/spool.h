@@ -17,11 +17,12 @@ struct gc_spool {
 
     uint64_t count, total_size; /* of the entries, and of the files that they describe */
     size_t group_count;
+    uint64_t end; /* the position that the next entry will have */
 
     /* spool.c's own */
     FILE *file;
     uint8_t *tail; /* the bytes from `stored` to `end` */
-    uint64_t stored, end;
+    uint64_t stored;
     uint64_t *group_starts;
     uint64_t last_count, last_size; /* `count` and `total_size` when the last group began */
 };

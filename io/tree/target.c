@@ -76,7 +76,7 @@ static bool is_earlier_output(const struct gc_mirror *mirror, const struct gc_en
     if (mirror->options.existing == GC_EXISTING_REPLACE || gc_id_equals(input->place, input->name))
         return false;
     return gc_set_has(&mirror->earlier, input->id) ||
-           (gc_id_is_set(input->place) && gc_set_has(&mirror->names, input->place));
+           (gc_id_is_set(input->place) && gc_set_has(&mirror->file_names, input->place));
 }
 
 static bool lands_on_input(const struct gc_mirror *mirror, const struct gc_entry *input,
@@ -127,7 +127,7 @@ gc_status gc_target_admit(struct gc_target *target, const struct gc_entry *input
     *done = status == GC_OK && is_earlier_output(mirror, input);
     if (status != GC_OK || *done)
         return status;
-    if (gc_set_has(&mirror->names, gc_mirror_directory_key(input->name)))
+    if (gc_set_has(&mirror->directory_names, input->name))
         return refuse(target, input, "a directory");
     if (!gc_cursor_enter(&target->cursor, &target->name))
         return gc_fail_errno("%s: cannot make a directory for its output", input->path);

@@ -272,17 +272,21 @@ static gc_status read_children(struct gc_walk *walk, const struct subdirectory *
     return status == GC_OK && errno != 0 ? report(walk, fail_to_read(walk->path)) : status;
 }
 
+static gc_status check_no_loop(const struct subdirectory *found, const char *path)
+{
+    for (const struct subdirectory *above = found->parent; above; above = above->parent)
+        if (gc_id_equals(above->id, found->id))
+            return gc_fail(GC_ERR_SYSTEM, "%s makes a loop: it leads to a directory above it",
+                           path);
+    return GC_OK;
+}
+
 /* Opens by path, so that a deep tree needs no more descriptors than a flat one. */
 static gc_status open_directory(DIR **stream, struct gc_walk_entry *entry,
                                 const struct subdirectory *found)
 {
     int flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC | (gc_id_is_set(found->link) ? 0 : O_NOFOLLOW);
     gc_status status = GC_OK;
-
-    for (const struct subdirectory *above = found->parent; above; above = above->parent)
-        if (gc_id_equals(above->id, found->id))
-            return gc_fail(GC_ERR_SYSTEM, "%s makes a loop: it leads to a directory above it",
-                           entry->path);
 
     /* Looking up "." fails without search permission, as looking up each entry would. */
     int fd = TEMP_FAILURE_RETRY(open(entry->path, flags));
@@ -308,7 +312,10 @@ static gc_status read_directory(struct gc_walk *walk, const struct subdirectory 
     bool wanted = true;
     DIR *stream;
 
-    gc_status status = open_directory(&stream, &entry, found);
+    /* Only links make loops. Over NFS, btrfs subvolumes share an inode number without one. */
+    gc_status status = walk->rules.follow ? check_no_loop(found, entry.path) : GC_OK;
+    if (status == GC_OK)
+        status = open_directory(&stream, &entry, found);
     if (status != GC_OK)
         return report(walk, status);
     if (walk->visitor.enter)

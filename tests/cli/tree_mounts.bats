@@ -24,13 +24,11 @@ exfat_that_renumbers() {
 
 works_on() {
     mount_fuse "$1" m
-    cd m
-    files a d/b
-    "${E[@]}" -outdir . .
-    has . a a.enc d/b d/b.enc
-    opens_to d/b.enc d/b
+    files m/a m/d/b
+    (cd m && "${E[@]}" -outdir . .)
+    has m a a.enc d/b d/b.enc
+    opens_to m/d/b.enc m/d/b
 
-    cd ..
     mkdir t
     seq 40 | split -l 1 - t/
     touch -d '2001-02-03 04:05:07.123456789' t/*
