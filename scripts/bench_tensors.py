@@ -207,7 +207,13 @@ def bench(case: Checkpoint, large: bool) -> None:
         )
         row("The same, into memory that torch has cached", case.rate(seconds))
         row(f"The same, on {FEW_CORES} cores", *on_few_cores(case)[:2])
-    row("Load them into the host, and read every byte", *load_rates(case, "cpu", tensors)[:2])
+    sealed, plain, _ = load_rates(case, "cpu", tensors)
+    row("Load them into the host, and read every byte", sealed, plain)
+    if large:
+        seconds = time_load(
+            lambda: touch(safetensors.torch.load_file(case.plain, backend="pread")), tensors, 1
+        )
+        row("The same, where safetensors reads instead of mapping", sealed, case.rate(seconds))
     case.plain.unlink()
     case.sealed.unlink()
 

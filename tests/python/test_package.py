@@ -15,7 +15,7 @@ def test_the_wheel_has_the_library_the_command_and_types():
     assert package != CHECKOUT / "python/gpucrypt"
     assert (package / "py.typed").is_file()
     assert "Tag: py3-none-linux_" in wheel.read_text("WHEEL")
-    assert "gpucrypt" in [file.name for file in wheel.files]
+    assert "bin/gpucrypt," in wheel.read_text("RECORD")
     assert not Path(shutil.which("gpucrypt")).with_name("CMakeCache.txt").exists()
     assert wheel.version == gpucrypt.__version__
     assert gpucrypt.__version__ in run("gpucrypt", "version").decode()
