@@ -127,7 +127,7 @@ def time_save(save: Callable[[], None], path: Path, runs: int) -> list[float]:
 
 
 def probe(runs: int, way: str, path: Path, *gib: str) -> float | None:
-    """The median rate of $PROBE, less the time that it takes to pin its buffers."""
+    """The median rate of $PROBE, if there is one."""
     if not os.environ.get("PROBE") or not torch.cuda.is_available():
         return None
     threads, kib = str(len(os.sched_getaffinity(0))), "1024" if way == "r" else "2048"
@@ -135,7 +135,7 @@ def probe(runs: int, way: str, path: Path, *gib: str) -> float | None:
     for _ in range(runs):
         command = [os.environ["PROBE"], way, threads, kib, str(path), *gib]
         output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-        rates.append(max(map(float, re.findall(r"([0-9.]+) (?:GB/s|without)", output))))
+        rates.append(float(re.findall(r"([0-9.]+) GB/s", output)[0]))
         if way == "w":
             path.unlink()
     return statistics.median(rates)
