@@ -3,12 +3,11 @@
 #include "kernels/base/numbers.h"
 
 /*
- * A host window stays in a core's cache. One for a device is larger, since each costs several
- * driver calls. The limits on threads keep all buffers together under 300 MiB on each side.
+ * A smaller window costs more driver calls, or more contention for the huge pages of fresh host
+ * memory. The limits on threads keep all buffers together under 300 MiB on each side.
  */
-#define HOST_WINDOW_SIZE (512 * GC_KIB)
-#define DEVICE_WINDOW_SIZE (2 * GC_MIB)
-enum { MOST_HOST_THREADS = 128, MOST_DEVICE_THREADS = 32 };
+#define WINDOW_SIZE (2 * GC_MIB)
+enum { MOST_HOST_THREADS = 64, MOST_DEVICE_THREADS = 32 };
 
 static uint64_t end_of(const gpucrypt_range *range)
 {
@@ -45,7 +44,6 @@ void *gc_window_memory(const struct gc_window *window)
 
 struct cutter {
     const struct gc_windows *windows;
-    size_t window_size;
 
     pthread_mutex_t lock;
     struct gc_ranges ranges;
@@ -64,7 +62,7 @@ static bool cut_window(struct cutter *cutter, struct gc_window *window)
         return false;
 
     uint64_t start = gc_max(cutter->offset, gc_round_down(ranges->first->offset, chunk));
-    uint64_t limit = gc_min(start + cutter->window_size, cutter->windows->to), end = start;
+    uint64_t limit = gc_min(start + WINDOW_SIZE, cutter->windows->to), end = start;
     for (const gpucrypt_range *range = ranges->first;
          range < ranges->end && end < limit && range->offset < end + chunk; range++)
         end = gc_min(gc_max(end, gc_round_up(end_of(range), chunk)), limit);
@@ -93,14 +91,13 @@ static gc_status work_on_host(struct cutter *cutter)
     return status;
 }
 
-static gc_status start_on_device(const struct cutter *cutter, struct gc_window *window)
+static gc_status start_on_device(const struct gc_windows *windows, struct gc_window *window)
 {
-    const struct gc_windows *windows = cutter->windows;
     gc_status status = GC_OK;
 
     if (!window->device_job.ciphertext)
         status = gc_device_job_reserve(&window->device_job, windows->device,
-                                       gc_aead_payload_size(windows->aead, cutter->window_size));
+                                       gc_aead_payload_size(windows->aead, WINDOW_SIZE));
     return status == GC_OK ? windows->start(windows->context, window) : status;
 }
 
@@ -120,7 +117,7 @@ static gc_status work_on_device(struct cutter *cutter)
     for (size_t turn = 0; status == GC_OK && (turn == 0 || previous); turn++) {
         struct gc_window *window = next_window(cutter, &pair[turn % 2]) ? &pair[turn % 2] : NULL;
         if (window)
-            status = start_on_device(cutter, window);
+            status = start_on_device(cutter->windows, window);
         if (status == GC_OK && previous)
             status = finish_on_device(cutter->windows, previous);
         previous = window;
@@ -149,8 +146,7 @@ static gc_status work(void *context, uint64_t thread)
 
 gc_status gc_windows_run(const struct gc_windows *windows, struct gc_workers *workers)
 {
-    struct cutter cutter = {windows, windows->device ? DEVICE_WINDOW_SIZE : HOST_WINDOW_SIZE,
-                            PTHREAD_MUTEX_INITIALIZER, windows->ranges, windows->from};
+    struct cutter cutter = {windows, PTHREAD_MUTEX_INITIALIZER, windows->ranges, windows->from};
     uint64_t most = gc_min(gc_workers_count(workers),
                            windows->device ? MOST_DEVICE_THREADS : MOST_HOST_THREADS);
     uint64_t threads = 0;

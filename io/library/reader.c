@@ -80,7 +80,8 @@ gpucrypt_status gpucrypt_reader_read_cuda(gpucrypt_reader *reader, const gpucryp
     gc_status status = check(reader, ranges, count);
 
     for (size_t i = 0; status == GC_OK && i < count; i++)
-        status = gc_public_locate(&place, reader->engine, ranges[i].memory, ranges[i].size);
+        status =
+            gc_public_locate(&place, reader->engine, "a range", ranges[i].memory, ranges[i].size);
     if (status == GC_OK)
         status = gc_public_follow_stream(&place, reader->inner.key, stream);
     if (status == GC_OK)

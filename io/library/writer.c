@@ -106,7 +106,7 @@ gpucrypt_status gpucrypt_writer_write_cuda(gpucrypt_writer *writer, const gpucry
     gc_status status = begin(writer, spans, count);
 
     for (size_t i = 0; status == GC_OK && i < count; i++)
-        status = gc_public_locate(&place, writer->engine, spans[i].memory, spans[i].size);
+        status = gc_public_locate(&place, writer->engine, "a span", spans[i].memory, spans[i].size);
     if (status == GC_OK)
         status = gc_public_follow_stream(&place, writer->inner.key, stream);
     return gc_public_status(status == GC_OK ? append(writer, spans, count, place.device) : status);

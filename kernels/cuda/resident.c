@@ -14,7 +14,7 @@ gc_status gc_cuda_locate(unsigned *index, const void *memory, size_t size)
     int device = gc_cuda_device_of(memory);
 
     if (device < 0 || gc_cuda_device_of((const char *)memory + size - 1) != device)
-        return gc_fail(GC_ERR_ARGUMENT, "a buffer does not lie in CUDA device memory");
+        return gc_fail(GC_ERR_ARGUMENT, "it does not lie in CUDA device memory");
     *index = (unsigned)device;
     return GC_OK;
 }

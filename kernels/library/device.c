@@ -31,8 +31,8 @@ static gc_status find_engine(struct gc_engine **found, gpucrypt_engine *engine, 
     return status;
 }
 
-gc_status gc_public_locate(struct gc_cuda_place *place, gpucrypt_engine *engine, const void *memory,
-                           size_t size)
+gc_status gc_public_locate(struct gc_cuda_place *place, gpucrypt_engine *engine, const char *what,
+                           const void *memory, size_t size)
 {
     struct gc_engine *found = NULL;
 
@@ -42,7 +42,7 @@ gc_status gc_public_locate(struct gc_cuda_place *place, gpucrypt_engine *engine,
     gc_status status = find_engine(&found, engine, memory, size);
     pthread_mutex_unlock(&engine->lock);
     if (status != GC_OK)
-        return status;
+        return status == GC_ERR_ARGUMENT ? gc_fail(status, "%s: %s", what, gc_failure()) : status;
     if (place->engine && place->engine != found)
         return gc_fail(GC_ERR_ARGUMENT, "the buffers lie on different devices");
     *place = (struct gc_cuda_place){found, gc_engine_device(found)};
@@ -81,9 +81,9 @@ static gc_status transform(gpucrypt_engine *engine, const struct gc_job *job, vo
         return gc_fail(GC_ERR_ARGUMENT, "%s cannot work in place on a device", cipher->name);
 
     struct gc_cuda_place place = {0};
-    status = gc_public_locate(&place, engine, job->in, job->in_size);
+    status = gc_public_locate(&place, engine, "the input", job->in, job->in_size);
     if (status == GC_OK)
-        status = gc_public_locate(&place, engine, job->out, job->in_size);
+        status = gc_public_locate(&place, engine, "the output", job->out, job->in_size);
     if (status == GC_OK)
         status = admit(&place, job->key, stream);
     return status == GC_OK ? place.device->backend->enqueue(place.device, job, stream) : status;

@@ -49,7 +49,7 @@ struct gc_cuda_place {
 
 /* Adds a buffer, which must lie on the same device as those before. An empty one is ignored. */
 GC_CHECKED gc_status gc_public_locate(struct gc_cuda_place *place, gpucrypt_engine *engine,
-                                      const void *memory, size_t size);
+                                      const char *what, const void *memory, size_t size);
 
 /* Tests the key's kernel on that device, if there is one, and waits for the caller's stream. */
 GC_CHECKED gc_status gc_public_follow_stream(const struct gc_cuda_place *place,

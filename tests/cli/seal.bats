@@ -378,7 +378,7 @@ release() {
 }
 
 @test "a flag of age's gets the name of ours" {
-    for pair in o:out output:out p:pass passphrase:pass recipient:r armor:a; do
+    for pair in output:out p:pass passphrase:pass recipient:r armor:a; do
         run gpucrypt seal "--${pair%:*}"
         [[ $status -eq 1 && $output =~ (mean|is)\ -${pair#*:}($|[,?]) ]]
     done

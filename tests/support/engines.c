@@ -42,7 +42,8 @@ const struct test_engine *engines_open(bool with_lesser)
         add((struct gc_engine_config){.backend = "cuda", .local_memory = 64 * GC_KIB});
     if (add((struct gc_engine_config){.backend = "opencl"}) && with_lesser) {
         add((struct gc_engine_config){.backend = "opencl", .local_memory = 48 * GC_KIB});
-        add((struct gc_engine_config){.backend = "opencl", .local_memory = 16 * GC_KIB});
+        if (getenv("FULL")) /* each layout compiles every kernel again */
+            add((struct gc_engine_config){.backend = "opencl", .local_memory = 16 * GC_KIB});
     }
     CHECK(count > 0);
     return engines;

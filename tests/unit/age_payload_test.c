@@ -20,8 +20,11 @@ static gc_status open_payload(struct gc_engine *engine, enum gc_pipeline pipelin
     struct gc_input input = {0};
     struct gc_output output = {0}; /* never committed, so it never has its name */
     struct gc_age_header header;
-    struct gc_transfer transfer = {
-        .engine = engine, .input = &input, .output = &output, .pipeline = pipeline};
+    struct gc_transfer transfer = {.engine = engine,
+                                   .input = &input,
+                                   .output = &output,
+                                   .pipeline = pipeline,
+                                   .may_map = true};
 
     int fd = memfd_create("forgery", 0);
     CHECK(pwrite(fd, file->bytes, file->size, 0) == (ssize_t)file->size);

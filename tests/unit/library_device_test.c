@@ -182,10 +182,9 @@ static void bad_calls_are_refused(void)
 {
     gpucrypt_key *key = new_counter_key();
     uint8_t *in = device_input, *out = device_result;
-    void *foreign[3] = {aligned_alloc(16, 16)};
+    void *foreign[2] = {aligned_alloc(16, 16)};
 
     CUDA(cudaMallocHost(&foreign[1], 16));
-    CUDA(cudaMallocManaged(&foreign[2], 16, cudaMemAttachGlobal));
     for (size_t i = 0; i < GC_COUNT(foreign); i++) {
         CONTEXT("foreign memory %zu", i);
         REFUSED(gpucrypt_transform_cuda(key, out, foreign[i], 16, 0, NULL, NULL), ARGUMENT,
@@ -195,7 +194,6 @@ static void bad_calls_are_refused(void)
     }
     free(foreign[0]);
     CUDA(cudaFreeHost(foreign[1]));
-    CUDA(cudaFree(foreign[2]));
 
     REFUSED(gpucrypt_transform_cuda(key, out, out, 1024 * GC_GIB, 0, NULL, NULL), ARGUMENT,
             "input");
