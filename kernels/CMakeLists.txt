@@ -1,4 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS base/*.c catalogue/*.c engine/*.c gpu/*.c job/*.c)
+file(GLOB sources CONFIGURE_DEPENDS base/*.c catalogue/*.c engine/*.c gpu/*.c job/*.c
+     operations/*.c)
 list(FILTER sources EXCLUDE REGEX "/primitive\\.c$") # compiled once for each cipher, below
 add_library(gc_kernels STATIC ${sources} cpu/aead.c cpu/backend.c cpu/chained.c cpu/libcrypto.c
                               cpu/verify.c)
@@ -13,6 +14,21 @@ foreach(row IN LISTS rows)
   if(CMAKE_MATCH_2 STREQUAL GC_CPU_OURS)
     list(APPEND cpu_ciphers ${CMAKE_MATCH_1})
   endif()
+endforeach()
+
+# `batch_modules` has batch_NAME for each row of operations.h, and batch_NAME_* are its fields.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS catalogue/operations.h)
+file(STRINGS catalogue/operations.h rows REGEX "^GC_(OPERATION|STEP)\\(")
+foreach(row IN LISTS rows)
+  if(NOT row MATCHES "\\(([a-z0-9_]+), \"(.+)\", ([0-9]+), (true|false), ([A-Za-z0-9_]+)\\)")
+    message(FATAL_ERROR "cannot read this row of operations.h: ${row}")
+  endif()
+  set(module batch_${CMAKE_MATCH_1})
+  list(APPEND batch_modules ${module})
+  set(${module}_source ${CMAKE_MATCH_2})
+  set(${module}_threads ${CMAKE_MATCH_3})
+  set(${module}_tables ${CMAKE_MATCH_4})
+  set(${module}_variant ${CMAKE_MATCH_5})
 endforeach()
 
 # Compiles `source` around one cipher's file, as the object library `name`.

@@ -9,6 +9,8 @@ enum gc_module_id {
 #define GC_CIPHER(file, ...) GC_MODULE_##file,
 #include "kernels/ciphers/list.h"
 #undef GC_CIPHER
+#define GC_BATCH_MODULE(name, ...) GC_BATCH_MODULE_##name,
+#include "kernels/catalogue/batch_modules.h"
     GC_MODULE_COUNT
 };
 
@@ -17,5 +19,8 @@ struct gc_module {
     unsigned group_size; /* the threads that it wants in a group */
     bool uses_tables;    /* in local memory */
 };
+
+#define GC_BATCH_MODULE(name, ...) extern const struct gc_module gc_module_##name;
+#include "kernels/catalogue/batch_modules.h"
 
 #endif

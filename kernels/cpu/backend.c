@@ -72,10 +72,16 @@ static gc_status cpu_run(struct gc_device *device, struct gc_job *job)
     return GC_OK;
 }
 
+static gc_status cpu_run_slice(struct gc_device *device, const struct gc_slice *slice)
+{
+    return slice->batch->operation->run(slice, ((struct cpu *)device)->level);
+}
+
 const struct gc_backend gc_cpu_backend = {
     .name = "cpu",
     .count = cpu_count,
     .open = cpu_open,
     .close = cpu_close,
     .run = cpu_run,
+    .run_slice = cpu_run_slice,
 };

@@ -21,6 +21,9 @@ static gc_cuda_module *const modules[GC_MODULE_COUNT][2] = {
 #define GC_CIPHER(file, ...) {gc_cuda_##file##_8, gc_cuda_##file##_32},
 #include "kernels/ciphers/list.h"
 #undef GC_CIPHER
+#define GC_BATCH_MODULE(name, file, threads, tables, variant) \
+    {gc_cuda_batch_##name##_8, (tables) ? gc_cuda_batch_##name##_32 : NULL},
+#include "kernels/catalogue/batch_modules.h"
 };
 
 static void close_queue(struct gc_gpu *gpu, void *handle)
@@ -234,6 +237,8 @@ const struct gc_backend gc_cuda_backend = {
     .close = cuda_close,
     .run = gc_gpu_run,
     .time_resident = gc_gpu_time_resident,
+    .run_slice = gc_gpu_run_slice,
+    .time_slice = gc_gpu_time_slice,
     .locate = gc_cuda_locate,
     .check_stream = gc_cuda_check_stream,
     .wait_for_stream = gc_cuda_wait_for_stream,

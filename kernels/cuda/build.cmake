@@ -33,15 +33,28 @@ find_package(CUDAToolkit REQUIRED)
 message(STATUS "CUDA back end: yes, nvcc ${CMAKE_CUDA_COMPILER_VERSION} for ${CMAKE_CUDA_ARCHITECTURES}")
 
 # Linked as plain objects, so that programs stay C and load no C++ library.
-foreach(cipher IN LISTS ciphers)
-  foreach(copies 8 32)
-    set(object gc_cuda_${cipher}_${copies})
-    add_cipher_library(${object} cuda/kernels.cu ${cipher})
-    target_link_libraries(gc_kernels INTERFACE $<TARGET_OBJECTS:${object}>)
-    add_dependencies(gc_kernels ${object})
-    target_compile_definitions(${object} PRIVATE GC_COPIES=${copies})
-    target_compile_options(${object} PRIVATE -Xcompiler=-fno-exceptions,-fno-threadsafe-statics
-                                             $<$<BOOL:${GPUCRYPT_WERROR}>:-Werror=all-warnings>)
+function(link_cuda_object object copies)
+  target_link_libraries(gc_kernels INTERFACE $<TARGET_OBJECTS:${object}>)
+  add_dependencies(gc_kernels ${object})
+  target_compile_definitions(${object} PRIVATE GC_COPIES=${copies})
+  target_compile_options(${object} PRIVATE -Xcompiler=-fno-exceptions,-fno-threadsafe-statics
+                                           $<$<BOOL:${GPUCRYPT_WERROR}>:-Werror=all-warnings>)
+endfunction()
+
+foreach(copies 8 32)
+  foreach(cipher IN LISTS ciphers)
+    add_cipher_library(gc_cuda_${cipher}_${copies} cuda/kernels.cu ${cipher})
+    link_cuda_object(gc_cuda_${cipher}_${copies} ${copies})
+  endforeach()
+  foreach(module IN LISTS batch_modules)
+    if(copies EQUAL 8 OR ${module}_tables)
+      set(object gc_cuda_${module}_${copies})
+      add_library(${object} OBJECT cuda/batch.cu)
+      target_compile_definitions(
+        ${object} PRIVATE GC_FILE=${module} GC_KERNEL_SOURCE="kernels/${${module}_source}"
+                          GC_THREADS=${${module}_threads}u GC_VARIANT=${${module}_variant})
+      link_cuda_object(${object} ${copies})
+    endif()
   endforeach()
 endforeach()
 target_sources(gc_kernels PRIVATE cuda/backend.c cuda/context.c cuda/resident.c)

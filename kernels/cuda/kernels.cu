@@ -1,22 +1,9 @@
 /* Compiled once for each cipher and table layout: the shared kernels, in CUDA's terms. */
-#include "kernels/ciphers/tables.h"
-#include "kernels/cuda/module.h"
+#include "kernels/cuda/macros.cuh"
 
 #include GC_CIPHER_SOURCE
 
-#define MODULE GC_PASTE(GC_PASTE(gc_cuda_, GC_FILE), GC_PASTE(_, GC_COPIES))
-
-#define GC_KERNEL(name) \
-    static __global__ void __launch_bounds__(GC_GROUP_SIZE, 1) GC_PASTE(MODULE, _##name)
-#define GC_RESTRICT __restrict__
-#define GC_THREAD threadIdx.x
 #define GC_THREADS GC_GROUP_SIZE
-#define GC_GROUP blockIdx.x
-#define GC_GROUPS gridDim.x
-#define GC_BARRIER() __syncthreads()
-#define GC_PREFETCH(address) asm volatile("prefetch.global.L2 [%0];" : : "l"(address))
-#define GC_SHARED __shared__
-#define GC_TABLE_MEMORY(name) extern __shared__ gc_u32 name[]
 
 /* Keys do not come as arguments, which would pass through driver memory that we cannot wipe. */
 #if GC_KEY_WORDS <= GC_REGISTER_KEY_WORDS

@@ -16,6 +16,10 @@ typedef const void *gc_cuda_module(enum gc_kernel kernel);
 #include "kernels/ciphers/list.h"
 #undef GC_CIPHER
 
+#define GC_BATCH_MODULE(name, ...) \
+    gc_cuda_module gc_cuda_batch_##name##_32, gc_cuda_batch_##name##_8;
+#include "kernels/catalogue/batch_modules.h"
+
 #ifdef __cplusplus
 }
 #endif

@@ -24,11 +24,14 @@ struct gc_auto {
     unsigned running; /* threads that have chosen a side, and not yet finished there */
     pthread_cond_t room;
     bool helped;
+    bool takes_jobs; /* a GPU that a batch woke may still be no use for the cipher */
+    double saving;   /* that a GPU would have made on the batches so far */
 
     bool has_waker;
     pthread_t waker;
     const struct gc_cipher *cipher; /* of the latest job; the waker self-tests this one */
     enum gc_direction direction;
+    const struct gc_operation *operation; /* it tests this instead, if a batch started it */
     struct gc_device *gpu;
     struct gc_selftests tests;
 };
@@ -64,6 +67,15 @@ void gc_auto_destroy(struct gc_auto *chooser)
     free(chooser);
 }
 
+static gc_status test_gpu(struct gc_auto *chooser)
+{
+    if (chooser->operation)
+        return gc_selftest_operation(&chooser->tests, chooser->gpu, chooser->cpu,
+                                     chooser->operation);
+    return gc_selftest(&chooser->tests, chooser->gpu, chooser->cpu, chooser->cipher,
+                       chooser->direction);
+}
+
 static void *wake(void *context)
 {
     struct gc_auto *chooser = context;
@@ -72,9 +84,7 @@ static void *wake(void *context)
         const struct gc_backend *backend = gc_gpu_backends[i];
         struct gc_device_count available;
         if (backend->count(&available) != GC_OK || chooser->config.device >= available.gpus ||
-            backend->open(&chooser->gpu, &chooser->config) != GC_OK ||
-            gc_selftest(&chooser->tests, chooser->gpu, chooser->cpu, chooser->cipher,
-                        chooser->direction) != GC_OK)
+            backend->open(&chooser->gpu, &chooser->config) != GC_OK || test_gpu(chooser) != GC_OK)
             close_gpu(chooser);
     }
     pthread_mutex_lock(&chooser->lock);
@@ -104,23 +114,35 @@ static bool gpu_pays(struct gc_auto *chooser, const struct gc_job *job)
     return gc_balance_gpu_pays(balance, gc_now());
 }
 
-/* Also says how much of the job the CPU should take before the choice is made again. */
-static enum gc_side choose(struct gc_auto *chooser, const struct gc_job *job, size_t *cpu_share)
+/* The lock is held, for this and the next. */
+static void start_waking(struct gc_auto *chooser)
 {
-    pthread_mutex_lock(&chooser->lock);
-    if (chooser->state == ASLEEP && chooser->balance.done > 0 && gpu_pays(chooser, job)) {
-        chooser->has_waker = gc_thread_start(&chooser->waker, wake, chooser) == GC_OK;
-        chooser->state = chooser->has_waker ? WAKING : RETIRED;
-    }
+    chooser->has_waker = gc_thread_start(&chooser->waker, wake, chooser) == GC_OK;
+    chooser->state = chooser->has_waker ? WAKING : RETIRED;
+}
 
-    /* A driver starts in half the time if it finds a quarter of the cores free. */
+/* A driver starts in half the time if it finds a quarter of the cores free. */
+static void wait_for_room(struct gc_auto *chooser)
+{
     uint64_t most_running = gc_max(chooser->config.threads * 3 / 4, 1);
     while (chooser->state == WAKING && chooser->running >= most_running)
         pthread_cond_wait(&chooser->room, &chooser->lock);
     chooser->running++;
+}
 
-    enum gc_side side =
-        chooser->state == READY ? gc_balance_choose(&chooser->balance) : GC_SIDE_CPU;
+/* Also says how much of the job the CPU should take before the choice is made again. */
+static enum gc_side choose(struct gc_auto *chooser, const struct gc_job *job, size_t *cpu_share)
+{
+    pthread_mutex_lock(&chooser->lock);
+    if (!chooser->takes_jobs && (chooser->state == ASLEEP || chooser->state == READY))
+        chooser->takes_jobs = chooser->balance.done > 0 && gpu_pays(chooser, job);
+    if (chooser->takes_jobs && chooser->state == ASLEEP)
+        start_waking(chooser);
+    wait_for_room(chooser);
+
+    enum gc_side side = chooser->state == READY && chooser->takes_jobs
+                            ? gc_balance_choose(&chooser->balance)
+                            : GC_SIDE_CPU;
     *cpu_share = chooser->state == RETIRED ? job->in_size : gc_balance_cpu_share(&chooser->balance);
     pthread_mutex_unlock(&chooser->lock);
     return side;
@@ -161,10 +183,7 @@ static gc_status run_part(struct gc_auto *chooser, struct gc_job *job)
             *job = gc_job_slice(job, 0, share);
         status = run_on(chooser, GC_SIDE_CPU, job);
     }
-    pthread_mutex_lock(&chooser->lock);
-    chooser->running--;
-    pthread_cond_signal(&chooser->room);
-    pthread_mutex_unlock(&chooser->lock);
+    gc_auto_leave(chooser);
     return status;
 }
 
@@ -182,6 +201,51 @@ gc_status gc_auto_run(struct gc_auto *chooser, struct gc_job *job)
         at += part.in_size;
     }
     return status;
+}
+
+void gc_auto_offer(struct gc_auto *chooser, const struct gc_operation *operation, double now,
+                   double later)
+{
+    pthread_mutex_lock(&chooser->lock);
+    chooser->saving += now;
+    if (chooser->state == ASLEEP && gc_balance_repays_waking(chooser->saving + later)) {
+        chooser->operation = operation;
+        start_waking(chooser);
+    }
+    pthread_mutex_unlock(&chooser->lock);
+}
+
+bool gc_auto_enter(struct gc_auto *chooser)
+{
+    pthread_mutex_lock(&chooser->lock);
+    wait_for_room(chooser);
+    bool ready = chooser->state == READY;
+    pthread_mutex_unlock(&chooser->lock);
+    return ready;
+}
+
+void gc_auto_leave(struct gc_auto *chooser)
+{
+    pthread_mutex_lock(&chooser->lock);
+    chooser->running--;
+    pthread_cond_signal(&chooser->room);
+    pthread_mutex_unlock(&chooser->lock);
+}
+
+void gc_auto_try_slice(struct gc_auto *chooser, const struct gc_slice *slice)
+{
+    struct gc_device *gpu = chooser->gpu;
+
+    gc_status status =
+        gc_selftest_operation(&chooser->tests, gpu, chooser->cpu, slice->batch->operation);
+    if (status == GC_OK)
+        status = gpu->backend->run_slice(gpu, slice);
+
+    pthread_mutex_lock(&chooser->lock);
+    chooser->helped |= status == GC_OK;
+    if (status != GC_OK && status != GC_ERR_UNSUPPORTED)
+        chooser->state = RETIRED;
+    pthread_mutex_unlock(&chooser->lock);
 }
 
 bool gc_auto_is_waking(struct gc_auto *chooser)

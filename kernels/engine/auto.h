@@ -22,6 +22,20 @@ void gc_auto_expect(struct gc_auto *chooser, uint64_t size);
 
 GC_CHECKED gc_status gc_auto_run(struct gc_auto *chooser, struct gc_job *job);
 
+/*
+ * Says how many seconds a running GPU would save on a batch that starts now, and on those that are
+ * announced after it. This wakes the GPU if that repays it, counting what earlier batches missed.
+ */
+void gc_auto_offer(struct gc_auto *chooser, const struct gc_operation *operation, double now,
+                   double later);
+
+/* These go around a thread's work on each slice. Entering says whether the GPU is ready. */
+bool gc_auto_enter(struct gc_auto *chooser);
+void gc_auto_leave(struct gc_auto *chooser);
+
+/* Runs a slice on the GPU, which was ready. If that fails, the items are left as not passed. */
+void gc_auto_try_slice(struct gc_auto *chooser, const struct gc_slice *slice);
+
 /* The GPU, if it has done any job; or NULL. */
 const struct gc_device *gc_auto_helper(struct gc_auto *chooser);
 

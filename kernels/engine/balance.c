@@ -57,6 +57,11 @@ bool gc_balance_gpu_pays(const struct gc_balance *balance, double now)
     return gain > 0.25 && (remaining - wake_time) * gain > shutdown_time;
 }
 
+bool gc_balance_repays_waking(double saving)
+{
+    return saving > wake_time + shutdown_time;
+}
+
 uint64_t gc_balance_cpu_share(const struct gc_balance *balance)
 {
     double cost = balance->cost[GC_SIDE_CPU];

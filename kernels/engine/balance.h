@@ -28,6 +28,9 @@ void gc_balance_record(struct gc_balance *balance, enum gc_side side, uint64_t s
 
 bool gc_balance_gpu_pays(const struct gc_balance *balance, double now);
 
+/* Whether saving this many seconds repays the start of a GPU and its shutdown. */
+bool gc_balance_repays_waking(double saving);
+
 /* How many bytes a thread should give the CPU at once, so that it soon comes back to choose. */
 uint64_t gc_balance_cpu_share(const struct gc_balance *balance);
 

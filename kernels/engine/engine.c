@@ -1,5 +1,6 @@
 #include "kernels/engine/engine.h"
 
+#include <openssl/evp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,6 +8,7 @@
 #include "kernels/base/cores.h"
 #include "kernels/base/numbers.h"
 #include "kernels/engine/auto.h"
+#include "kernels/engine/batches.h"
 #include "kernels/engine/selftest.h"
 #include "kernels/job/key_state.h"
 
@@ -197,6 +199,87 @@ gc_status gc_engine_time_resident(struct gc_engine *engine, struct gc_job *job, 
                        backend->name);
     gc_status status = gc_engine_admit(engine, job->key->cipher, job->key->direction);
     return status == GC_OK ? backend->time_resident(engine->device, job, seconds) : status;
+}
+
+gc_status gc_engine_admit_operation(struct gc_engine *engine, const struct gc_operation *operation)
+{
+    if (engine->device == engine->cpu)
+        return GC_OK;
+    if (EVP_default_properties_is_fips_enabled(NULL))
+        return gc_fail(GC_ERR_UNSUPPORTED,
+                       "OpenSSL's configuration sets fips=yes, so only libcrypto may run %s",
+                       operation->name);
+    return gc_selftest_operation(&engine->tests, engine->device, engine->cpu, operation);
+}
+
+static bool keys_stay_on_host(const struct gc_batch *batch)
+{
+    for (int c = 0; c < GC_MAX_COLUMNS; c++)
+        if (batch->operation->columns[c].private_key)
+            return !batch->keys_on_gpu;
+    return false;
+}
+
+/* The stream is checked first, since a self-test would spoil a capture. */
+static gc_status follow_stream(struct gc_engine *engine, const struct gc_batch *batch)
+{
+    const struct gc_backend *backend = engine->device->backend;
+
+    if (!backend->wait_for_stream)
+        return gc_fail(GC_ERR_ARGUMENT, "the %s back end cannot use CUDA memory", backend->name);
+    if (keys_stay_on_host(batch))
+        return gc_fail(GC_ERR_ARGUMENT, "%s on device memory needs leave to send keys to the GPU",
+                       batch->operation->name);
+    gc_status status = backend->check_stream(engine->device, batch->stream);
+    return status == GC_OK ? backend->wait_for_stream(engine->device, batch->stream) : status;
+}
+
+static gc_status dispatch_batch(struct gc_engine *engine, const struct gc_batch *batch)
+{
+    struct gc_batch_devices devices = {.cpu = engine->cpu};
+    gc_status status = gc_batch_is_on_device(batch) ? follow_stream(engine, batch) : GC_OK;
+
+    if (status == GC_OK && !keys_stay_on_host(batch)) {
+        status = gc_engine_admit_operation(engine, batch->operation);
+        if (engine->device != engine->cpu)
+            devices.gpu = engine->device;
+        else if (batch->operation->gpu_cores > 0 && !EVP_default_properties_is_fips_enabled(NULL))
+            devices.chooser = engine->chooser;
+    }
+    return status == GC_OK ? gc_batch_spread(batch, engine->workers, devices) : status;
+}
+
+gc_status gc_engine_run_batch(struct gc_engine *engine, const struct gc_batch *batch)
+{
+    if (batch->count == 0)
+        return GC_OK;
+    memset(batch->passed, false, batch->count);
+
+    gc_status status = gc_batch_check(batch);
+    if (status == GC_OK)
+        status = dispatch_batch(engine, batch);
+    if (status != GC_OK) {
+        memset(batch->passed, false, batch->count);
+        return status;
+    }
+    const bool *rejected = memchr(batch->passed, false, batch->count);
+    return rejected ? gc_fail(GC_ERR_AUTH, "%s rejected item %td", batch->operation->name,
+                              rejected - batch->passed)
+                    : GC_OK;
+}
+
+gc_status gc_engine_time_batch(struct gc_engine *engine, const struct gc_batch *batch,
+                               double *seconds)
+{
+    const struct gc_backend *backend = engine->device->backend;
+    if (!backend->time_slice)
+        return gc_fail(GC_ERR_UNSUPPORTED, "the %s back end has no memory of its own",
+                       backend->name);
+    gc_status status = gc_engine_admit_operation(engine, batch->operation);
+    if (status != GC_OK)
+        return status;
+    return backend->time_slice(engine->device, &(struct gc_slice){batch, .count = batch->count},
+                               seconds);
 }
 
 struct gc_device *gc_engine_device(struct gc_engine *engine)

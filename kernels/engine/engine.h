@@ -45,6 +45,21 @@ GC_CHECKED gc_status gc_engine_spread(struct gc_engine *engine, struct gc_job *j
 GC_CHECKED gc_status gc_engine_time_resident(struct gc_engine *engine, struct gc_job *job,
                                              double *seconds);
 
+/* Fails, saying why, if the back end asked for by name cannot run this operation. */
+GC_CHECKED gc_status gc_engine_admit_operation(struct gc_engine *engine,
+                                               const struct gc_operation *operation);
+
+/*
+ * Runs a batch, on the workers and the devices, and returns when it is done. GC_ERR_AUTH means that
+ * some items were rejected, and that all the others are good. After any other failure none has
+ * passed. Columns on a device need an engine that was opened on that CUDA device by name.
+ */
+GC_CHECKED gc_status gc_engine_run_batch(struct gc_engine *engine, const struct gc_batch *batch);
+
+/* As gc_engine_time_resident(). The batch is not empty, and all of it goes into one launch. */
+GC_CHECKED gc_status gc_engine_time_batch(struct gc_engine *engine, const struct gc_batch *batch,
+                                          double *seconds);
+
 /* The device asked for by name, else the CPU. */
 struct gc_device *gc_engine_device(struct gc_engine *engine);
 

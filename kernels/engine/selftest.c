@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/job/sample.h"
+
 /* Reaches every table entry and thread of a group, and leaves the last group part full. */
 enum { TEST_SIZE = 20000 };
 
@@ -12,6 +14,7 @@ enum { FULL_CHUNKS = 2, ROOM = TEST_SIZE + (FULL_CHUNKS + 1) * GC_MAX_AEAD_CHUNK
 struct gc_passed {
     const struct gc_cipher *cipher;
     enum gc_direction direction;
+    const struct gc_operation *operation; /* in place of those two */
     struct gc_passed *next;
 };
 
@@ -74,32 +77,66 @@ static gc_status compare(struct texts *texts, struct gc_device *device, struct g
     return cipher->aead && !encrypt ? try_forgery(texts, device, cipher, test) : GC_OK;
 }
 
-static gc_status pass(struct gc_selftests *tests, struct gc_device *device, struct gc_device *cpu,
-                      const struct gc_cipher *cipher, enum gc_direction direction)
+static gc_status test_cipher(struct gc_device *device, struct gc_device *cpu,
+                             const struct gc_cipher *cipher, enum gc_direction direction)
 {
-    for (const struct gc_passed *each = tests->passed; each; each = each->next)
-        if (each->cipher == cipher && each->direction == direction)
-            return GC_OK;
-
     struct texts *texts = calloc(1, sizeof *texts);
-    struct gc_passed *passed = malloc(sizeof *passed);
-    gc_status status =
-        texts && passed ? compare(texts, device, cpu, cipher, direction) : gc_fail_memory();
-    if (status == GC_OK) {
-        *passed = (struct gc_passed){cipher, direction, tests->passed};
-        tests->passed = passed;
-    } else {
-        free(passed);
-    }
+    gc_status status = texts ? compare(texts, device, cpu, cipher, direction) : gc_fail_memory();
     free(texts);
     return status;
+}
+
+static gc_status test_operation(struct gc_device *device, struct gc_device *cpu,
+                                const struct gc_operation *operation)
+{
+    struct gc_sample sample;
+
+    gc_status status = gc_sample_make(&sample, operation, operation->test_items, false);
+    if (status == GC_OK)
+        status = device->backend->run_slice(
+            device, &(struct gc_slice){&sample.batch, .count = sample.batch.count});
+    if (status == GC_OK)
+        status = gc_sample_verify(&sample, device, cpu, 1);
+    gc_sample_release(&sample);
+    return status;
+}
+
+static gc_status pass(struct gc_selftests *tests, struct gc_device *device, struct gc_device *cpu,
+                      struct gc_passed test)
+{
+    for (const struct gc_passed *each = tests->passed; each; each = each->next)
+        if (each->cipher == test.cipher && each->direction == test.direction &&
+            each->operation == test.operation)
+            return GC_OK;
+
+    gc_status status = test.operation ? test_operation(device, cpu, test.operation)
+                                      : test_cipher(device, cpu, test.cipher, test.direction);
+    if (status != GC_OK)
+        return status;
+    test.next = tests->passed;
+    struct gc_passed *passed = malloc(sizeof *passed);
+    if (!passed)
+        return gc_fail_memory();
+    *passed = test;
+    tests->passed = passed;
+    return GC_OK;
 }
 
 gc_status gc_selftest(struct gc_selftests *tests, struct gc_device *device, struct gc_device *cpu,
                       const struct gc_cipher *cipher, enum gc_direction direction)
 {
     pthread_mutex_lock(&tests->lock);
-    gc_status status = pass(tests, device, cpu, cipher, direction);
+    gc_status status =
+        pass(tests, device, cpu, (struct gc_passed){.cipher = cipher, .direction = direction});
+    pthread_mutex_unlock(&tests->lock);
+    return status;
+}
+
+gc_status gc_selftest_operation(struct gc_selftests *tests, struct gc_device *device,
+                                struct gc_device *cpu, const struct gc_operation *operation)
+{
+    pthread_mutex_lock(&tests->lock);
+    gc_status status = pass(tests, device, cpu, (struct gc_passed){.operation = operation});
     pthread_mutex_unlock(&tests->lock);
     return status;
 }

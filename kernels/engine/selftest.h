@@ -20,6 +20,11 @@ GC_CHECKED gc_status gc_selftest(struct gc_selftests *tests, struct gc_device *d
                                  struct gc_device *cpu, const struct gc_cipher *cipher,
                                  enum gc_direction direction);
 
+/* The same on the operation's sample. */
+GC_CHECKED gc_status gc_selftest_operation(struct gc_selftests *tests, struct gc_device *device,
+                                           struct gc_device *cpu,
+                                           const struct gc_operation *operation);
+
 void gc_selftests_release(struct gc_selftests *tests);
 
 #endif

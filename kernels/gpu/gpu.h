@@ -81,6 +81,9 @@ void gc_gpu_stop(struct gc_gpu *gpu);
 GC_CHECKED gc_status gc_gpu_run(struct gc_device *device, struct gc_job *job);
 GC_CHECKED gc_status gc_gpu_time_resident(struct gc_device *device, struct gc_job *job,
                                           double *seconds);
+GC_CHECKED gc_status gc_gpu_run_slice(struct gc_device *device, const struct gc_slice *slice);
+GC_CHECKED gc_status gc_gpu_time_slice(struct gc_device *device, const struct gc_slice *slice,
+                                       double *seconds);
 
 /* The most copies of the tables that fit a work-group's local memory; 0 if none does. */
 unsigned gc_gpu_copies(size_t local_memory, const struct gc_engine_config *config);

@@ -96,6 +96,25 @@ gc_status gc_slot_reserve_bounce(struct gc_gpu *gpu, struct gc_slot *slot, size_
     return slot->bounce ? GC_OK : gc_fail_memory();
 }
 
+static void drop_scratch(struct gc_gpu *gpu, struct gc_slot *slot)
+{
+    gc_slot_wipe(gpu, slot, slot->scratch, slot->scratch_size);
+    slot->scratch = NULL;
+    slot->scratch_size = 0;
+}
+
+gc_status gc_slot_reserve_scratch(struct gc_gpu *gpu, struct gc_slot *slot, size_t size)
+{
+    if (slot->scratch_size >= size)
+        return GC_OK;
+    drop_scratch(gpu, slot);
+    size = gc_round_up(size, 128 * GC_KIB);
+    gc_status status = gpu->driver->allocate(gpu, &slot->scratch, size);
+    if (status == GC_OK)
+        slot->scratch_size = size;
+    return status;
+}
+
 gc_status gc_slot_wait(struct gc_gpu *gpu, struct gc_slot *slot, gc_status earlier)
 {
     if (earlier == GC_OK)
@@ -122,6 +141,7 @@ void gc_gpu_stop(struct gc_gpu *gpu)
         struct gc_slot *slot = gpu->idle_slots;
         gpu->idle_slots = slot->next;
         drop_buffers(gpu, slot);
+        drop_scratch(gpu, slot);
         gc_verdicts_release(gpu, &slot->verdicts);
         gc_pool_put(gpu->device.pool, slot->bounce);
         gpu->driver->close_queue(gpu, slot->queue);

@@ -8,7 +8,8 @@ struct gc_slot {
     void *queue;
     void *in, *out;  /* on the device */
     uint8_t *bounce; /* pinned; NULL until it is needed */
-    size_t size, bounce_size;
+    void *scratch;   /* on the device; NULL until it is needed */
+    size_t size, bounce_size, scratch_size;
     struct gc_verdicts verdicts;
     struct gc_slot *next;
 };
@@ -18,6 +19,8 @@ GC_CHECKED gc_status gc_slot_take(struct gc_gpu *gpu, struct gc_slot **slot, siz
 
 /* Gives the slot a bounce buffer of at least `size` bytes. */
 GC_CHECKED gc_status gc_slot_reserve_bounce(struct gc_gpu *gpu, struct gc_slot *slot, size_t size);
+
+GC_CHECKED gc_status gc_slot_reserve_scratch(struct gc_gpu *gpu, struct gc_slot *slot, size_t size);
 
 /* Waits for the slot's queue, even after an `earlier` failure, which it then returns unchanged. */
 GC_CHECKED gc_status gc_slot_wait(struct gc_gpu *gpu, struct gc_slot *slot, gc_status earlier);

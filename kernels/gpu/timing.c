@@ -1,13 +1,14 @@
 /* The rate of a kernel alone, on data that stays in device memory. */
+#include "kernels/gpu/timing.h"
+
 #include <string.h>
 
 #include "kernels/base/clock.h"
 #include "kernels/gpu/launch.h"
-#include "kernels/gpu/slot.h"
 
 /* Launches back to back for some 60 ms, which hides the cost of starting and of waiting. */
-static gc_status time_launches(struct gc_gpu *gpu, struct gc_slot *slot, const struct gc_job *job,
-                               double *seconds)
+gc_status gc_gpu_time(struct gc_gpu *gpu, struct gc_slot *slot, gc_status (*launch)(void *context),
+                      void *context, double *seconds)
 {
     enum { ROUNDS = 5 };
     double times[ROUNDS + 1] = {0};
@@ -16,13 +17,27 @@ static gc_status time_launches(struct gc_gpu *gpu, struct gc_slot *slot, const s
     for (int round = 0, launches = 1; status == GC_OK && round <= ROUNDS; round++) {
         double start = gc_now();
         for (int i = 0; status == GC_OK && i < launches; i++)
-            status = gc_gpu_launch_job(gpu, slot->queue, job, slot->out, slot->in, &slot->verdicts);
+            status = launch(context);
         status = gc_slot_wait(gpu, slot, status);
         times[round] = (gc_now() - start) / launches;
         launches = 1 + (int)(0.06 / times[round]);
     }
     *seconds = gc_median(times + 1, ROUNDS); /* the first round only warms up */
     return status;
+}
+
+struct timed_job {
+    struct gc_gpu *gpu;
+    struct gc_slot *slot;
+    const struct gc_job *job;
+};
+
+static gc_status launch_job(void *context)
+{
+    const struct timed_job *timed = context;
+    struct gc_slot *slot = timed->slot;
+    return gc_gpu_launch_job(timed->gpu, slot->queue, timed->job, slot->out, slot->in,
+                             &slot->verdicts);
 }
 
 gc_status gc_gpu_time_resident(struct gc_device *device, struct gc_job *job, double *seconds)
@@ -41,7 +56,7 @@ gc_status gc_gpu_time_resident(struct gc_device *device, struct gc_job *job, dou
     if (status == GC_OK)
         status = gpu->driver->upload(gpu, slot->queue, slot->in, job->in, job->in_size);
     if (status == GC_OK)
-        status = time_launches(gpu, slot, job, seconds);
+        status = gc_gpu_time(gpu, slot, launch_job, &(struct timed_job){gpu, slot, job}, seconds);
     if (status == GC_OK)
         status = gpu->driver->download(gpu, slot->queue, slot->bounce, slot->out,
                                        gc_job_output_size(job));

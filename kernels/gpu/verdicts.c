@@ -40,6 +40,14 @@ size_t gc_verdicts_passed(const struct gc_verdicts *verdicts)
     return passed;
 }
 
+bool gc_verdicts_complete(const struct gc_verdicts *verdicts)
+{
+    for (size_t i = 0; i < verdicts->count; i++)
+        if (verdicts->host[i] != verdicts->ticket && verdicts->host[i] != ~verdicts->ticket)
+            return false;
+    return true;
+}
+
 void gc_verdicts_release(struct gc_gpu *gpu, struct gc_verdicts *verdicts)
 {
     if (verdicts->device)

@@ -27,6 +27,10 @@ GC_CHECKED gc_status gc_verdicts_fetch(struct gc_gpu *gpu, void *queue,
 /* After the wait: how many items passed before the first that did not. */
 size_t gc_verdicts_passed(const struct gc_verdicts *verdicts);
 
+/* After the wait, for a batch: whether each item has the ticket, or its complement for "rejected".
+ */
+bool gc_verdicts_complete(const struct gc_verdicts *verdicts);
+
 void gc_verdicts_release(struct gc_gpu *gpu, struct gc_verdicts *verdicts);
 
 #endif

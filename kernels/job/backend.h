@@ -3,6 +3,7 @@
 #define GC_BACKEND_H
 
 #include "kernels/job/job.h"
+#include "kernels/job/operation.h"
 #include "pinned/pool.h"
 
 /* How an engine and its devices are opened. Zeroed, it asks for the defaults. */
@@ -47,6 +48,16 @@ struct gc_backend {
 
     /* As gc_engine_time_resident(), or NULL. */
     gc_status (*time_resident)(struct gc_device *device, struct gc_job *job, double *seconds);
+
+    /*
+     * Runs a slice that is not empty, from many threads at once. A rejected item is no failure.
+     * After a failure, the items that it has passed are good.
+     */
+    gc_status (*run_slice)(struct gc_device *device, const struct gc_slice *slice);
+
+    /* As gc_engine_time_batch(), or NULL. */
+    gc_status (*time_slice)(struct gc_device *device, const struct gc_slice *slice,
+                            double *seconds);
 
     /* Only CUDA has the rest, for a host program's device memory and streams. */
 

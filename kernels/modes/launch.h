@@ -13,6 +13,7 @@ enum gc_kernel {
     GC_KERNEL_COUNTER, /* CTR and ChaCha20; given no input, it writes the keystream */
     GC_KERNEL_SEAL,
     GC_KERNEL_OPEN,
+    GC_KERNEL_BATCH, /* the one kernel in the module of an operation */
     GC_KERNEL_COUNT
 };
 

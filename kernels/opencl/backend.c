@@ -344,4 +344,6 @@ const struct gc_backend gc_opencl_backend = {
     .close = opencl_close,
     .run = gc_gpu_run,
     .time_resident = gc_gpu_time_resident,
+    .run_slice = gc_gpu_run_slice,
+    .time_slice = gc_gpu_time_slice,
 };

@@ -7,16 +7,25 @@ if(NOT GPUCRYPT_OPENCL OR NOT OPENCL_INCLUDE_DIR)
 endif()
 message(STATUS "OpenCL back end: yes")
 
-file(GLOB headers CONFIGURE_DEPENDS ciphers/*.h modes/*.h)
-foreach(cipher IN LISTS ciphers)
-  set(embedded ${CMAKE_CURRENT_BINARY_DIR}/opencl_${cipher}.c)
+# Defines gc_opencl_source_NAME: the file `frame` around the file `source`.
+function(embed_opencl name frame source variant)
+  set(embedded ${CMAKE_CURRENT_BINARY_DIR}/opencl_${name}.c)
   add_custom_command(
     OUTPUT ${embedded}
-    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DCIPHER=${cipher} -DOUTPUT=${embedded}
-            -P ${CMAKE_CURRENT_LIST_DIR}/embed.cmake
-    DEPENDS ${headers} opencl/kernels.cl opencl/embed.cmake
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DNAME=${name} -DFRAME=${frame}
+            -DSOURCE=${source} -DVARIANT=${variant} -DOUTPUT=${embedded}
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/opencl/embed.cmake
+    DEPENDS opencl/embed.cmake
+    DEPFILE ${embedded}.d
     VERBATIM)
   target_sources(gc_kernels PRIVATE ${embedded})
+endfunction()
+
+foreach(cipher IN LISTS ciphers)
+  embed_opencl(${cipher} opencl/kernels.cl ciphers/${cipher}.h 0)
+endforeach()
+foreach(module IN LISTS batch_modules)
+  embed_opencl(${module} opencl/batch.cl ${${module}_source} ${${module}_variant})
 endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS opencl/*.c)

@@ -1,20 +1,6 @@
-/* Embedded for each cipher, with its includes expanded: the shared kernels, in OpenCL's terms. */
-#include "kernels/ciphers/tables.h"
+/* Embedded for each cipher, with its includes expanded. */
+#include "kernels/opencl/macros.cl"
 
-#include GC_CIPHER_SOURCE
-
-#define GC_KERNEL(name) \
-    __kernel __attribute__((reqd_work_group_size(GC_THREADS, 1, 1))) void gc_##name
-#define GC_RESTRICT restrict
-#define GC_THREAD ((gc_u32)get_local_id(0))
-#define GC_GROUP ((gc_u32)get_group_id(0))
-#define GC_GROUPS ((gc_u32)get_num_groups(0))
-#define GC_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
-#define GC_PREFETCH(address) prefetch((__global const uchar *)(address), 1)
-#define GC_SHARED __local
-#define GC_TABLE_MEMORY(name) \
-    __local gc_u32 name[GC_USES_TABLES ? GC_TABLES_SIZE(GC_COPIES) / 4 : 1]
-#define GC_HOLD_KEYS(name, schedule) gc_keys name = (schedule)->keys
-#define GC_DROP_KEYS() (void)0
+#include GC_SOURCE
 
 #include "kernels/modes/kernels.h"

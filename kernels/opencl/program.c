@@ -12,11 +12,15 @@ enum { MOST_THREADS = 256 }; /* in a work-group; most GPUs allow this for any ke
 #define GC_CIPHER(file, ...) extern const char gc_opencl_source_##file[];
 #include "kernels/ciphers/list.h"
 #undef GC_CIPHER
+#define GC_BATCH_MODULE(name, ...) extern const char gc_opencl_source_batch_##name[];
+#include "kernels/catalogue/batch_modules.h"
 
 static const char *const sources[GC_MODULE_COUNT] = {
 #define GC_CIPHER(file, ...) gc_opencl_source_##file,
 #include "kernels/ciphers/list.h"
 #undef GC_CIPHER
+#define GC_BATCH_MODULE(name, ...) gc_opencl_source_batch_##name,
+#include "kernels/catalogue/batch_modules.h"
 };
 
 static const char *const kernel_names[GC_KERNEL_COUNT] = {
@@ -27,6 +31,7 @@ static const char *const kernel_names[GC_KERNEL_COUNT] = {
     [GC_KERNEL_COUNTER] = "gc_COUNTER",
     [GC_KERNEL_SEAL] = "gc_SEAL",
     [GC_KERNEL_OPEN] = "gc_OPEN",
+    [GC_KERNEL_BATCH] = "gc_BATCH",
 };
 
 static cl_program from_cache(const struct gc_opencl_target *target, const char *const *identity,

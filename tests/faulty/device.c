@@ -105,8 +105,31 @@ static gc_status run(struct gc_device *device, struct gc_job *job)
     return status;
 }
 
-static const struct gc_backend backend = {
-    .name = "cuda", .count = count, .open = open_device, .close = close_device, .run = run};
+static gc_status run_slice(struct gc_device *device, const struct gc_slice *slice)
+{
+    const struct gc_batch *batch = slice->batch;
+    gc_status status = gc_cpu_backend.run_slice(((struct device *)device)->cpu, slice);
+    bool breaks = ++faulty_device.slices > 1 && is_fault("halfway"); /* after the self-test */
+
+    for (size_t i = slice->count / 2; i < slice->count; i++) {
+        for (int c = 0; c < GC_MAX_COLUMNS && (breaks || is_fault("self-test")); c++) {
+            struct gc_bytes bytes = gc_slice_bytes(slice, c, i);
+            if (batch->operation->columns[c].output && bytes.size > 0)
+                bytes.data[0] ^= 1;
+        }
+        if (breaks || is_fault("gullible"))
+            gc_slice_finish(slice, i, !breaks);
+    }
+    faulty_device.failures += breaks || is_fault("self-test");
+    return breaks ? gc_fail(GC_ERR_DEVICE, "the faulty device broke down") : status;
+}
+
+static const struct gc_backend backend = {.name = "cuda",
+                                          .count = count,
+                                          .open = open_device,
+                                          .close = close_device,
+                                          .run = run,
+                                          .run_slice = run_slice};
 
 const struct gc_backend *const gc_gpu_backends[] = {&backend, NULL};
 const char *const gc_backend_names[] = {"auto", "cpu", "cuda", NULL};

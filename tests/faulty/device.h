@@ -14,7 +14,7 @@ extern struct faulty_device {
     bool borrows_cpu;                               /* as OpenCL on a CPU does */
     void (*on_starting)(void), (*on_pinning)(void); /* or NULL */
 
-    _Atomic int counts, starts, stops, jobs, failures; /* jobs counts the self-test too */
+    _Atomic int counts, starts, stops, jobs, slices, failures; /* the self-tests count too */
 } faulty_device;
 
 #endif

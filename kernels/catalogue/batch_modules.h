@@ -1,0 +1,7 @@
+/* Applies GC_BATCH_MODULE to every row of operations.h, of either kind. */
+#define GC_OPERATION GC_BATCH_MODULE
+#define GC_STEP GC_BATCH_MODULE
+#include "kernels/catalogue/operations.h"
+#undef GC_OPERATION
+#undef GC_STEP
+#undef GC_BATCH_MODULE

@@ -1,0 +1,6 @@
+/* Embedded for each row of catalogue/operations.h, with its includes expanded. */
+#include "kernels/opencl/macros.cl"
+
+#include "kernels/modes/batch_kernel.h"
+
+#include GC_SOURCE
