@@ -7,6 +7,7 @@ module needs none of those packages.
 import importlib
 from types import ModuleType
 
+from . import batch
 from ._buffers import decrypt, encrypt
 from ._errors import AuthenticationError, DeviceError, Error, FormatError, NoKeyError
 from ._files import ReadableFile, WritableFile, open
@@ -25,6 +26,7 @@ __all__ = [
     "TensorFile",
     "TensorSlice",
     "WritableFile",
+    "batch",
     "decrypt",
     "encrypt",
     "open",

@@ -16,7 +16,8 @@ install(FILES ${root}/cmd/args/completions/gpucrypt.fish DESTINATION ${data}/fis
 
 set(cmake_package ${CMAKE_INSTALL_LIBDIR}/cmake/gpucrypt)
 install(TARGETS gc_library EXPORT gpucrypt INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES ${root}/kernels/gpucrypt.h ${root}/io/gpucrypt_file.h TYPE INCLUDE)
+install(FILES ${root}/kernels/gpucrypt.h ${root}/kernels/gpucrypt_batch.h
+              ${root}/io/gpucrypt_file.h TYPE INCLUDE)
 install(EXPORT gpucrypt NAMESPACE gpucrypt:: FILE gpucrypt-targets.cmake DESTINATION ${cmake_package})
 write_basic_package_version_file(gpucrypt-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES gpucrypt-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/gpucrypt-config-version.cmake

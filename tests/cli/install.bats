@@ -49,6 +49,8 @@ LIB/libgpucrypt.so.VERSION
 LIB/pkgconfig/gpucrypt.pc
 bin/gpucrypt
 include/gpucrypt.h
+include/gpucrypt_batch.h
+include/gpucrypt_file.h
 share/bash-completion/completions/gpucrypt
 share/doc/gpucrypt/LICENSE
 share/doc/gpucrypt/examples/CMakeLists.txt
@@ -67,7 +69,8 @@ END
 @test "the library exports what its header declares and no more, under a versioned soname" {
     stage
     readelf -d "$LIB/libgpucrypt.so" | grep -F 'Library soname: [libgpucrypt.so.1]'
-    cc -E "$PREFIX/include/gpucrypt.h" | grep -o 'gpucrypt_[a-z_]*(' | sed 's/($/@@GPUCRYPT_1/' | sort >declared
+    cc -E -I"$PREFIX/include" "$PREFIX"/include/*.h | grep -o 'gpucrypt_[a-z0-9_]*(' |
+        sed 's/($/@@GPUCRYPT_1/' | sort -u >declared
     nm -D --defined-only "$LIB/libgpucrypt.so" | awk '$2 != "A" { print $3 }' | sort >exported
     [ -s declared ]
     diff declared exported
