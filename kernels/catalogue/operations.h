@@ -9,3 +9,9 @@
 /* clang-format off */
 GC_OPERATION(sha256, "hash/digest_kernel.h", 128, false, 256)
 GC_OPERATION(sha512, "hash/digest_kernel.h", 128, false, 512)
+GC_OPERATION(x25519, "pubkey/x25519_kernel.h", 128, false, 0)
+GC_OPERATION(ed25519_keygen, "pubkey/ed25519_kernel.h", 128, false, KEYGEN)
+GC_OPERATION(ed25519_sign, "pubkey/ed25519_kernel.h", 128, false, SIGN)
+GC_OPERATION(ed25519_verify, "pubkey/ed25519_kernel.h", 128, false, VERIFY)
+GC_OPERATION(ed25519_add_pair, "pubkey/ed25519_kernel.h", 128, false, ADD_PAIR)
+GC_OPERATION(ed25519_add_public, "pubkey/ed25519_kernel.h", 128, false, ADD_PUBLIC)

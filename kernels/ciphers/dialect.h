@@ -44,6 +44,18 @@ typedef uint64_t gc_u64;
 #define GC_ROLLED _Pragma("unroll 1")
 #endif
 
+/* GC_OUTLINED is a GC_DEVICE too large to copy into each caller. GC_TABLE defines a constant. */
+#if defined(__OPENCL_VERSION__)
+#define GC_OUTLINED static __attribute__((noinline, unused))
+#define GC_TABLE static __constant
+#elif defined(__CUDACC__)
+#define GC_OUTLINED [[maybe_unused]] static __device__ __noinline__
+#define GC_TABLE [[maybe_unused]] static __constant__ const
+#else
+#define GC_OUTLINED static __attribute__((noinline, unused))
+#define GC_TABLE static const __attribute__((unused))
+#endif
+
 #ifdef GC_LANES
 typedef gc_u32 gc_word __attribute__((vector_size(4 * GC_LANES)));
 #else
@@ -58,6 +70,19 @@ typedef gc_u32 gc_word;
 
 /* The words of the key schedule. */
 typedef GC_CONSTANT gc_u32 *gc_keys;
+
+/* Hides a secret mask's value from the compiler, which could otherwise turn its use into a branch.
+ */
+GC_DEVICE gc_u32 gc_opaque(gc_u32 mask)
+{
+#if defined(__OPENCL_VERSION__) && !defined(GC_NVIDIA_OPENCL)
+    volatile gc_u32 hidden = mask;
+    return hidden;
+#else
+    __asm__("" : "+r"(mask));
+    return mask;
+#endif
+}
 
 /* Every compiler turns these into one instruction, where there is one. */
 GC_DEVICE gc_word gc_rotl(gc_word x, gc_u32 bits)
