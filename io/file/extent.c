@@ -22,8 +22,8 @@ static bool try_mapping(struct gc_extent *extent)
     const struct gc_output *output = extent->output;
     struct gc_mapping *mapping = &extent->mapping;
 
-    return gc_mapping_open(mapping, output->name, output->fd, extent->start, extent->size, true) ==
-               GC_OK &&
+    return gc_mapping_open(mapping, output->name, output->mapped_fd, extent->start, extent->size,
+                           true) == GC_OK &&
            gc_mapping_populate(mapping, extent->start, 1) == GC_OK &&
            copy_safely(gc_mapping_at(mapping, extent->start), "", 1);
 }
@@ -31,17 +31,18 @@ static bool try_mapping(struct gc_extent *extent)
 gc_status gc_extent_begin(struct gc_extent *extent, struct gc_output *output, uint64_t size)
 {
     *extent = (struct gc_extent){.output = output,
-                                 .start = output->position,
                                  .size = size,
                                  .lock = PTHREAD_MUTEX_INITIALIZER,
                                  .advanced = PTHREAD_COND_INITIALIZER};
-    if (size < LEAST_MAPPED_SIZE || !gc_output_is_mappable(output))
+    if (size < LEAST_MAPPED_SIZE || !output->staging || !gc_output_begin_mapping(output))
         return GC_OK;
 
+    extent->start = output->mapped_offset;
     gc_status status = gc_output_reserve(output, size);
-    if (status == GC_OK && !try_mapping(extent))
-        gc_mapping_close(&extent->mapping);
-    return status == GC_ERR_UNSUPPORTED ? GC_OK : status;
+    if (status == GC_OK && try_mapping(extent))
+        return GC_OK;
+    gc_mapping_close(&extent->mapping);
+    return gc_output_end_mapping(output, status == GC_ERR_UNSUPPORTED ? GC_OK : status);
 }
 
 static gc_status fill_mapped(struct gc_extent *extent, uint64_t offset, const uint8_t *bytes,
@@ -87,8 +88,9 @@ void gc_extent_abandon(struct gc_extent *extent)
 
 gc_status gc_extent_end(struct gc_extent *extent, gc_status status)
 {
-    bool mapped = extent->mapping.base != NULL;
-
+    if (!extent->mapping.base)
+        return status;
     gc_mapping_close(&extent->mapping);
-    return status == GC_OK && mapped ? gc_output_advance(extent->output, extent->size) : status;
+    gc_output_confirm(extent->output, status == GC_OK ? extent->size : 0);
+    return gc_output_end_mapping(extent->output, status);
 }

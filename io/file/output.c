@@ -118,21 +118,30 @@ gc_status gc_output_use_stdio(struct gc_output *output)
     return output->stdio ? GC_OK : gc_fail_to_write(output->name);
 }
 
-bool gc_output_is_mappable(const struct gc_output *output)
+bool gc_output_begin_mapping(struct gc_output *output)
 {
-    return output->staging && output->sink == &output->file;
+    struct gc_redirect *redirect = &output->redirect;
+
+    if (output->sink != &output->file ||
+        (!output->staging && !gc_redirect_begin(redirect, output->fd, output->hooks)))
+        return false;
+    output->mapped_fd = output->staging ? output->fd : redirect->mappable_fd;
+    output->mapped_offset = output->staging ? output->position : redirect->good_end;
+    output->reserved = output->confirmed = 0;
+    return true;
 }
 
 gc_status gc_output_reserve(struct gc_output *output, uint64_t size)
 {
     if (size == 0)
         return GC_OK;
-    if (size > (uint64_t)INT64_MAX - output->position) {
+    if (size > (uint64_t)INT64_MAX - output->mapped_offset) {
         errno = EFBIG;
         return gc_fail_to_write(output->name);
     }
-    output->reserved = output->position + size;
-    if (TEMP_FAILURE_RETRY(fallocate(output->fd, 0, (off_t)output->position, (off_t)size)) == 0)
+    output->reserved = size;
+    if (TEMP_FAILURE_RETRY(fallocate(output->fd, 0, (off_t)output->mapped_offset, (off_t)size)) ==
+        0)
         return GC_OK;
     if (!gc_is_refusal(errno))
         return gc_fail_to_write(output->name);
@@ -151,21 +160,27 @@ gc_status gc_output_settle(const struct gc_output *output, uint64_t at, uint64_t
     return GC_OK;
 }
 
-static bool drop_reservation(struct gc_output *output)
+void gc_output_confirm(struct gc_output *output, uint64_t size)
 {
-    bool spare = output->reserved > output->position;
-
-    output->reserved = 0;
-    return !spare || TEMP_FAILURE_RETRY(ftruncate(output->fd, (off_t)output->position)) == 0;
+    output->confirmed = size;
+    output->redirect.good_end = output->mapped_offset + size;
 }
 
-gc_status gc_output_advance(struct gc_output *output, uint64_t size)
+static bool end_staged_mapping(const struct gc_output *output)
 {
-    output->position += size;
+    off_t end = (off_t)output->position;
+
+    return (output->reserved <= output->confirmed ||
+            TEMP_FAILURE_RETRY(ftruncate(output->fd, end)) == 0) &&
+           lseek(output->fd, end, SEEK_SET) == end;
+}
+
+gc_status gc_output_end_mapping(struct gc_output *output, gc_status status)
+{
+    output->position += output->confirmed;
     output->settled = output->position - output->position % WRITE_BACK_STEP;
-    if (!drop_reservation(output) || lseek(output->fd, (off_t)output->position, SEEK_SET) < 0)
-        return gc_fail_to_write(output->name);
-    return GC_OK;
+    bool ended = output->staging ? end_staged_mapping(output) : gc_redirect_end(&output->redirect);
+    return status != GC_OK || ended ? status : gc_fail_to_write(output->name);
 }
 
 gc_status gc_output_commit(struct gc_output *output)
@@ -174,7 +189,7 @@ gc_status gc_output_commit(struct gc_output *output)
 
     if (status != GC_OK)
         return status;
-    if (!drop_reservation(output) || !gc_check_close(output->fd))
+    if (!gc_check_close(output->fd))
         return gc_fail_to_write(output->name);
     if (output->staging)
         return gc_staging_commit(output->staging, output->position);

@@ -83,3 +83,35 @@ void gc_chunker_next(struct gc_chunker *chunker, struct gc_chunk *chunk)
     chunker->offset += size;
     chunker->done |= chunker->offset >= plan->stop;
 }
+
+void gc_chunker_lay_out(struct gc_chunker *chunker, struct gc_chunk *chunk)
+{
+    const struct gc_plan *plan = chunker->plan;
+    uint64_t limit = plan->start + gc_plan_size(plan);
+    size_t size = gc_min(chunker->size, limit - chunker->offset);
+
+    chunk->job = (struct gc_job){.key = plan->transfer->key,
+                                 .offset = chunker->offset,
+                                 .last = chunker->offset + size == plan->end,
+                                 .in = chunk->buffer + CACHE_LINE, /* room for the block before */
+                                 .in_size = size,
+                                 .out = chunk->buffer + input_room(chunker)};
+    chunker->offset += size;
+    chunker->done = chunker->offset == limit;
+}
+
+gc_status gc_chunk_read(const struct gc_plan *plan, struct gc_chunk *chunk)
+{
+    const struct gc_input *input = plan->transfer->input;
+    struct gc_job *job = &chunk->job;
+    size_t before = plan->framing->feeds_back && job->offset > 0 ? plan->framing->in_unit : 0;
+    uint8_t *buffer = chunk->buffer + CACHE_LINE - before;
+
+    gc_status status =
+        gc_input_read_at(input, buffer, before + job->in_size,
+                         gc_input_position(input) + job->offset - plan->start - before);
+    memcpy(job->previous, buffer, before);
+    if (status != GC_OK)
+        job->in_size = 0;
+    return status;
+}

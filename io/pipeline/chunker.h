@@ -34,4 +34,11 @@ void gc_chunk_release(const struct gc_chunker *chunker, struct gc_chunk *chunk);
  */
 void gc_chunker_next(struct gc_chunker *chunker, struct gc_chunk *chunk);
 
+/*
+ * For a seekable input, the same in two steps, so that many threads can read at once: laying out
+ * the next job, and reading it. A job that cannot be read is emptied. The input does not move.
+ */
+void gc_chunker_lay_out(struct gc_chunker *chunker, struct gc_chunk *chunk);
+GC_CHECKED gc_status gc_chunk_read(const struct gc_plan *plan, struct gc_chunk *chunk);
+
 #endif

@@ -4,6 +4,7 @@
  * not, which is why this is the fastest way. The files are mapped a window at a time, since page
  * tables would otherwise grow with them.
  */
+#include <stdlib.h>
 #include <string.h>
 
 #include "io/file/mapping.h"
@@ -13,18 +14,26 @@
 #define USUAL_CHUNK_SIZE (2 * GC_MIB)
 #define SWEEP_STEP (32 * GC_MIB)
 
+struct result {
+    enum { PENDING, PASSED, FAILED } state;
+    uint64_t end; /* of the chunk's good output, counted from out_origin */
+};
+
 struct run {
     const struct gc_plan *plan;
     uint64_t in_origin;  /* where the stream starts in the input file */
     uint64_t out_origin; /* where the wanted output starts in the output file */
     uint64_t limit;      /* where reading ends in the stream */
     uint64_t reserved;
-    uint64_t written; /* the last chunk sets this */
 
     size_t chunk_size;
     size_t lead; /* the first chunk is short by this, so that the rest fill whole output pages */
     uint64_t first_chunk; /* of the window */
     struct gc_mapping in, out;
+
+    pthread_mutex_t lock;
+    struct result *results; /* for each chunk of the window */
+    uint64_t unconfirmed;   /* the first of those that the output has not been told of */
 };
 
 static uint64_t chunk_offset(const struct run *run, uint64_t index)
@@ -82,6 +91,21 @@ static void sweep_behind(const struct run *run, uint64_t index_in_window)
                        destination_of_chunk(run, index) - run->out.offset);
 }
 
+/* Chunks finish in any order, and only an unbroken run of them is good output. */
+static void confirm(struct run *run, uint64_t index_in_window, struct result result)
+{
+    pthread_mutex_lock(&run->lock);
+    run->results[index_in_window] = result;
+    for (const struct result *next = &run->results[run->unconfirmed]; next->state != PENDING;
+         next++) {
+        gc_output_confirm(run->plan->transfer->output, next->end);
+        if (next->state == FAILED)
+            break;
+        run->unconfirmed++;
+    }
+    pthread_mutex_unlock(&run->lock);
+}
+
 static gc_status run_chunk(void *context, uint64_t index_in_window)
 {
     struct run *run = context;
@@ -116,8 +140,9 @@ static gc_status run_chunk(void *context, uint64_t index_in_window)
     gc_mapping_release(&run->out, to, room);
     if (offset / SWEEP_STEP != next / SWEEP_STEP)
         sweep_behind(run, index_in_window);
-    if (next == run->limit)
-        run->written = to + job.out_size - run->out_origin;
+    confirm(
+        run, index_in_window,
+        (struct result){status == GC_OK ? PASSED : FAILED, to + job.out_size - run->out_origin});
     return status == GC_OK ? gc_output_settle(plan->transfer->output, to, room) : status;
 }
 
@@ -134,7 +159,7 @@ static gc_status map_window(struct run *run, uint64_t count)
     gc_status status =
         gc_mapping_open(&run->in, transfer->input->name, transfer->input->fd, from, in_size, false);
     if (status == GC_OK)
-        status = gc_mapping_open(&run->out, transfer->output->name, transfer->output->fd, to,
+        status = gc_mapping_open(&run->out, transfer->output->name, transfer->output->mapped_fd, to,
                                  out_size, true);
     if (status == GC_OK)
         status = gc_mapping_populate(&run->in, from, gc_min(in_size, 1));
@@ -160,13 +185,16 @@ static gc_status run_windows(struct run *run, bool *started)
 
     for (; status == GC_OK && run->first_chunk < chunks; run->first_chunk += per_window) {
         uint64_t count = gc_min(per_window, chunks - run->first_chunk);
-        status = map_window(run, count);
+        run->results = calloc(count + 1, sizeof *run->results); /* the last stays pending */
+        run->unconfirmed = 0;
+        status = run->results ? map_window(run, count) : gc_fail_memory();
         if (status == GC_OK) {
             *started = true;
             status = run_window(run, count);
         }
         gc_mapping_close(&run->in);
         gc_mapping_close(&run->out);
+        free(run->results);
     }
     return status;
 }
@@ -182,7 +210,7 @@ static void lay_out(struct run *run)
     run->chunk_size =
         gc_plan_chunk_size(plan, USUAL_CHUNK_SIZE, gc_plan_thread_share(plan), threads);
     run->in_origin = gc_input_position(transfer->input) - plan->start;
-    run->out_origin = transfer->output->position;
+    run->out_origin = transfer->output->mapped_offset;
     run->limit = plan->start + size;
     if (unit == plan->framing->out_unit && run->out_origin % unit == 0)
         run->lead = run->out_origin % run->chunk_size;
@@ -194,7 +222,7 @@ static void lay_out(struct run *run)
 gc_status gc_run_mapped(const struct gc_plan *plan, bool *started)
 {
     const struct gc_transfer *transfer = plan->transfer;
-    struct run run = {.plan = plan};
+    struct run run = {.plan = plan, .lock = PTHREAD_MUTEX_INITIALIZER};
 
     if (!transfer->may_map)
         return gc_fail(GC_ERR_UNSUPPORTED, "the mmap pipeline needs a handler for SIGBUS");
@@ -209,25 +237,24 @@ gc_status gc_run_mapped(const struct gc_plan *plan, bool *started)
                        transfer->input->name);
     if (!transfer->output)
         return gc_fail(GC_ERR_UNSUPPORTED, "the mmap pipeline needs an output, and there is none");
-    if (!gc_output_is_mappable(transfer->output))
+    if (!gc_output_begin_mapping(transfer->output))
         return gc_fail(GC_ERR_UNSUPPORTED,
-                       "%s: the mmap pipeline needs an output that is a regular file given by "
-                       "name, not encoded or compressed",
+                       "%s: the mmap pipeline needs an output that is a regular file, not encoded "
+                       "or compressed; a redirect must be readable, at its end and not appending",
                        transfer->output->name);
 
     lay_out(&run);
-    gc_status status = run.reserved ? gc_output_reserve(transfer->output, run.reserved) : GC_OK;
-    if (status != GC_OK) {
-        *started = status != GC_ERR_UNSUPPORTED; /* a full disk is full for every pipeline */
-        return status;
-    }
-
-    status = run_windows(&run, started);
+    gc_status status = gc_output_reserve(transfer->output, run.reserved);
+    *started = status != GC_OK && status != GC_ERR_UNSUPPORTED; /* a full disk is full for all */
+    if (status == GC_OK)
+        status = run_windows(&run, started);
     if (status == GC_OK)
         status = gc_input_seek(transfer->input, run.in_origin + run.limit);
-    if (status == GC_OK)
-        return gc_output_advance(transfer->output, run.written);
-    if (!*started && gc_output_advance(transfer->output, 0) != GC_OK)
-        *started = true;
-    return status;
+    if (*started)
+        return gc_output_end_mapping(transfer->output, status);
+
+    /* Another pipeline may take over only from a clean output. */
+    gc_status ending = gc_output_end_mapping(transfer->output, GC_OK);
+    *started = ending != GC_OK;
+    return *started ? ending : status;
 }

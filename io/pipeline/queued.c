@@ -5,19 +5,21 @@
  *               ^---------------------------------------------------'
  *
  * The processor hands each chunk to the workers and passes it on at once, so many are in flight,
- * and the writer waits for each in turn.
+ * and the writer waits for each in turn. One thread cannot read a file as fast as many encrypt it,
+ * so the workers read a seekable input themselves, and the reader only lays out their chunks.
  */
 #include <stdlib.h>
 
 #include "io/pipeline/chunker.h"
 #include "io/pipeline/queue.h"
+#include "kernels/cpu/verify.h"
 
 #define MEMORY_BUDGET (128 * GC_MIB)
 
 struct slot {
     struct gc_chunk chunk;
     struct gc_task task;
-    const struct gc_plan *plan;
+    const struct loop *loop;
     struct gc_outcome outcome;
 };
 
@@ -25,6 +27,7 @@ struct loop {
     struct gc_queue empty, read, begun;
     const struct gc_plan *plan;
     struct gc_workers *workers; /* NULL if the chunks must run in order, on the processor */
+    bool workers_read;
     struct gc_chunker chunker;
     struct slot *slots;
     size_t slot_count;
@@ -57,7 +60,7 @@ static void *read_chunks(void *context)
 {
     struct loop *loop = context;
     for (struct slot *slot; !loop->chunker.done && (slot = gc_queue_pop(&loop->empty)) != NULL;) {
-        gc_chunker_next(&loop->chunker, &slot->chunk);
+        (loop->workers_read ? gc_chunker_lay_out : gc_chunker_next)(&loop->chunker, &slot->chunk);
         if (!gc_queue_push(&loop->read, slot))
             break;
     }
@@ -65,17 +68,39 @@ static void *read_chunks(void *context)
     return NULL;
 }
 
+/* Data that nobody gets need not be decrypted. A failure is left for the transform to explain. */
+static bool tags_pass(const struct gc_plan *plan, const struct gc_job *job)
+{
+    size_t unit = plan->framing->in_unit;
+
+    if (job->last || !gc_key_cipher(job->key)->aead || gc_key_direction(job->key) != GC_DECRYPT ||
+        gc_engine_device(plan->transfer->engine)->backend != &gc_cpu_backend)
+        return false;
+    for (size_t at = 0; at < job->in_size; at += unit) {
+        struct gc_job chunk = gc_job_slice(job, at, unit);
+        if (gc_cpu_verify_chunk(&chunk) != GC_OK)
+            return false;
+    }
+    return true;
+}
+
 static void transform(void *context)
 {
     struct slot *slot = context;
-    gc_outcome_save(&slot->outcome, gc_plan_transform(slot->plan, &slot->chunk.job));
+    const struct gc_plan *plan = slot->loop->plan;
+    struct gc_job *job = &slot->chunk.job;
+
+    gc_status status = slot->loop->workers_read ? gc_chunk_read(plan, &slot->chunk) : GC_OK;
+    if (status == GC_OK && !(!plan->transfer->output && tags_pass(plan, job)))
+        status = gc_plan_transform(plan, job);
+    gc_outcome_save(&slot->outcome, status);
 }
 
 static void *process(void *context)
 {
     struct loop *loop = context;
     for (struct slot *slot; (slot = gc_queue_pop(&loop->read)) != NULL;) {
-        slot->plan = loop->plan;
+        slot->loop = loop;
         slot->task = (struct gc_task){.run = transform, .context = slot};
         if (loop->workers)
             gc_workers_submit(loop->workers, &slot->task);
@@ -146,10 +171,12 @@ static gc_status run_threads(struct loop *loop, bool *started)
 
 gc_status gc_run_queued(const struct gc_plan *plan, bool *started)
 {
+    struct gc_input *input = plan->transfer->input;
     struct loop loop = {.plan = plan};
 
     if (!plan->framing->chained)
         loop.workers = gc_engine_workers(plan->transfer->engine);
+    loop.workers_read = loop.workers && gc_input_is_seekable(input);
     gc_chunker_init(&loop.chunker, plan);
     loop.slot_count = count_slots(&loop);
     loop.slots = calloc(loop.slot_count, sizeof *loop.slots);
@@ -163,5 +190,7 @@ gc_status gc_run_queued(const struct gc_plan *plan, bool *started)
     for (size_t i = 0; i < loop.slot_count; i++)
         gc_chunk_release(&loop.chunker, &loop.slots[i].chunk);
     free(loop.slots);
+    if (status == GC_OK && loop.workers_read)
+        return gc_input_seek(input, gc_input_position(input) + gc_plan_size(plan));
     return status;
 }

@@ -165,9 +165,9 @@ digest_opened() {
     needs_tracing
     fixtures 2000000
     cp old work/out
-    for pipeline in sequential queue; do
+    for way in sequential:read queue:pread; do
         fails_with "cannot read plain: Input/output error" \
-            inject calls read:20:EIO -- "${ENC[@]}" -pipeline "$pipeline" -in plain -out work/out
+            inject calls "${way#*:}:20:EIO" -- "${ENC[@]}" -pipeline "${way%:*}" -in plain -out work/out
         holds old
     done
 }

@@ -227,10 +227,12 @@ static void a_reservation_is_cut_to_what_was_filled(void)
     struct stat made;
 
     CHECK_OK(gc_output_open(&output, "reserved", &defaults));
+    CHECK(gc_output_begin_mapping(&output));
     gc_status status = gc_output_reserve(&output, 1 << 20);
     CHECK(status == GC_OK || status == GC_ERR_UNSUPPORTED);
     CHECK(pwrite(output.fd, "head", 4, 0) == 4);
-    CHECK_OK(gc_output_advance(&output, 4));
+    gc_output_confirm(&output, 4);
+    CHECK_OK(gc_output_end_mapping(&output, GC_OK));
     CHECK_OK(finish(&output, "tail"));
     CHECK(stat("reserved", &made) == 0 && made.st_size == 8 && holds("reserved", "headtail"));
 }
