@@ -38,6 +38,7 @@ static const struct gc_option flags[] = {
 static const struct gc_option_group groups[] = {
     {"Output", flags, 0},
     {"Files", gc_output_flags, offsetof(struct settings, run)},
+    GC_SYNC_GROUP(struct settings),
     GC_RUN_GROUPS(struct settings),
     GC_OPENSSL_GROUP(gc_provider_flags),
     {0},

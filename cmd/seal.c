@@ -1,8 +1,6 @@
 /* gpucrypt seal: authenticated encryption in the age format. */
-#include <unistd.h>
-
 #include "cmd/command.h"
-#include "cmd/run/key_files.h"
+#include "cmd/run/recipients.h"
 #include "cmd/run/run.h"
 #include "cmd/ui/message.h"
 #include "io/format/age/age.h"
@@ -14,20 +12,18 @@
 
 struct seal {
     struct gc_run_options run;
-    struct gc_words recipients, recipient_files;
+    struct gc_recipients recipients;
     bool armor;
 };
 
 static const struct gc_option seal_flags[] = {
-    {"r", "RECIPIENT", "Seal to an age1..., ssh-ed25519 or ssh-rsa key",
-     GC_TEXTS(struct seal, recipients)},
-    {"R", "FILE", "Seal to each key in FILE", GC_FILES(struct seal, recipient_files)},
     {"a", NULL, "Write ASCII armor", GC_FLAG(struct seal, armor)},
     {0},
 };
 
 /* clang-format off */
 static const struct gc_option_group groups[] = {
+    {"Sealing", gc_recipient_flags, offsetof(struct seal, recipients)},
     {"Sealing", seal_flags, 0},
     GC_FILE_GROUPS(struct seal),
     GC_SHORT_GROUP(struct seal),
@@ -38,35 +34,6 @@ static const struct gc_option_group groups[] = {
     {0},
 };
 /* clang-format on */
-
-static bool has_recipients(const struct seal *seal)
-{
-    return seal->recipients.count + seal->recipient_files.count > 0;
-}
-
-static gc_status add_recipient(struct gc_age_keyring *ring, const struct seal *seal, size_t index)
-{
-    const char *text = seal->recipients.words[index];
-    char name[40];
-
-    snprintf(name, sizeof name, "-r number %zu", index + 1);
-    gc_status status = gc_age_keyring_add(ring, text, seal->recipients.count > 1 ? name : "-r");
-    if (status != GC_OK && access(text, F_OK) == 0)
-        gc_hint("-r takes the key itself; for a file of keys, use -R");
-    return status;
-}
-
-static gc_status load_recipients(struct gc_age_keyring **ring, struct gc_run *run,
-                                 const struct seal *seal)
-{
-    gc_status status = gc_keyring_create(ring, GC_AGE_RECIPIENT, NULL);
-
-    for (size_t i = 0; status == GC_OK && i < seal->recipients.count; i++)
-        status = add_recipient(*ring, seal, i);
-    if (status != GC_OK)
-        return status;
-    return gc_keyring_load_guarded(*ring, run, &seal->recipient_files, GC_AGE_RECIPIENT);
-}
 
 static gc_status get_passphrase(void *context, const char *file, const char **passphrase)
 {
@@ -86,12 +53,13 @@ static gc_status get_passphrase(void *context, const char *file, const char **pa
 static gc_status execute(void *settings, const struct gc_arguments *arguments)
 {
     const struct seal *seal = settings;
+    bool has_recipients = gc_recipients_are_given(&seal->recipients);
     const struct gc_cipher *cipher;
     struct gc_run run = {
         .options = &seal->run,
         .takes_bare_input = true,
         .text_flags = seal->armor ? NULL : "-a",
-        .tree_note = has_recipients(seal) ? NULL : SUGGEST_KEY,
+        .tree_note = has_recipients ? NULL : SUGGEST_KEY,
     };
     struct gc_age_params params = {.get_passphrase = get_passphrase, .context = &run};
     struct gc_request request = {
@@ -101,7 +69,7 @@ static gc_status execute(void *settings, const struct gc_arguments *arguments)
         .filters = seal->armor ? GC_FILTER_ARMOR : 0,
     };
 
-    if (has_recipients(seal) && gc_password_is_given(&seal->run.password))
+    if (has_recipients && gc_password_is_given(&seal->run.password))
         return gc_fail(GC_ERR_ARGUMENT, "a file is sealed to recipients or a passphrase, not both");
     gc_status status = gc_run_take_paths(&run, arguments);
     if (status == GC_OK)
@@ -109,8 +77,8 @@ static gc_status execute(void *settings, const struct gc_arguments *arguments)
     if (status == GC_OK)
         status = gc_run_begin(&run, cipher, GC_ENCRYPT);
     if (status == GC_OK)
-        status = has_recipients(seal) ? load_recipients(&params.keyring, &run, seal)
-                                      : get_passphrase(&run, NULL, &(const char *){NULL});
+        status = has_recipients ? gc_recipients_load(&params.keyring, &run, &seal->recipients)
+                                : get_passphrase(&run, NULL, &(const char *){NULL});
     if (status == GC_OK)
         status = gc_run_convert(&run, request);
     gc_age_keyring_destroy(params.keyring);

@@ -27,6 +27,10 @@ const struct gc_option gc_input_flags[] = {
 
 const struct gc_option gc_output_flags[] = {
     {"out", "FILE", "Write FILE, if all goes well (default: standard output)", GC_FILE(run, out)},
+    {0},
+};
+
+const struct gc_option gc_sync_flags[] = {
     {"sync", NULL, "Make the output durable before exiting", GC_MODE(run, sync, GC_SYNC_ALWAYS)},
     {"nosync", NULL, "Do not flush even an output that replaces a file",
      GC_MODE(run, sync, GC_SYNC_NEVER)},
@@ -47,17 +51,25 @@ const struct gc_option gc_exec_flags[] = {
 const struct gc_option gc_outdir_flags[] = {
     {"outdir", "DIR", "Take each PATH, a file or a tree, to the same path below DIR",
      GC_DIRECTORY(outdir, directory)},
+    {"skip-existing", NULL, "Leave the outputs that exist, to resume a run",
+     GC_FLAG(outdir, skip_existing)},
+    {"update", NULL, "When encrypting, redo only the files whose time or size has changed",
+     GC_FLAG(outdir, update)},
+    {0},
+};
+
+const struct gc_option gc_suffix_flags[] = {
     {"suffix", "TEXT", "Add this to each name, or remove it when decrypting",
      GC_TEXT(outdir, suffix)},
+    {0},
+};
+
+const struct gc_option gc_walk_flags[] = {
     {"files-from", "FILE", "Also take the paths in FILE, one to a line", GC_FILE(outdir, list)},
     {"null-list", NULL, "NULs separate the paths of -files-from", GC_FLAG(outdir, null_list)},
     {"exclude", "PATTERN", "Leave out what matches, as tar does; may be repeated",
      GC_TEXTS(outdir, exclude)},
     {"follow", NULL, "Follow symbolic links in trees and lists", GC_FLAG(outdir, follow)},
-    {"skip-existing", NULL, "Leave the outputs that exist, to resume a run",
-     GC_FLAG(outdir, skip_existing)},
-    {"update", NULL, "When encrypting, redo only the files whose time or size has changed",
-     GC_FLAG(outdir, update)},
     {0},
 };
 

@@ -24,8 +24,10 @@ struct gc_outdir_options {
     bool null_list, follow, skip_existing, update;
 };
 
-/* Over a struct gc_outdir_options: -outdir and the flags that go with it. */
-extern const struct gc_option gc_outdir_flags[];
+/* Each over a struct gc_outdir_options. */
+extern const struct gc_option gc_outdir_flags[]; /* -outdir, -skip-existing, -update */
+extern const struct gc_option gc_suffix_flags[]; /* -suffix */
+extern const struct gc_option gc_walk_flags[];   /* -files-from, -null-list, -exclude, -follow */
 
 struct gc_run_options {
     const char *in, *out;
@@ -43,7 +45,8 @@ struct gc_run_options {
 
 /* Each over a struct gc_run_options. */
 extern const struct gc_option gc_input_flags[];    /* -in */
-extern const struct gc_option gc_output_flags[];   /* -out, -sync, -nosync */
+extern const struct gc_option gc_output_flags[];   /* -out */
+extern const struct gc_option gc_sync_flags[];     /* -sync, -nosync */
 extern const struct gc_option gc_short_flags[];    /* -o */
 extern const struct gc_option gc_exec_flags[];     /* -exec */
 extern const struct gc_option gc_range_flags[];    /* -offset, -length */
@@ -59,13 +62,19 @@ GC_CHECKED gc_status gc_sole_input(const char **path, const struct gc_run_option
 
 /* Rows for the groups of a command whose settings, S, have a gc_run_options named `run`. */
 /* clang-format off */
+#define GC_SYNC_GROUP(S) {"Files", gc_sync_flags, offsetof(S, run)}
 #define GC_FILE_GROUPS(S) \
     {"Files", gc_input_flags, offsetof(S, run)}, \
-    {"Files", gc_output_flags, offsetof(S, run)}
+    {"Files", gc_output_flags, offsetof(S, run)}, \
+    GC_SYNC_GROUP(S)
 #define GC_SHORT_GROUP(S) {"Files", gc_short_flags, offsetof(S, run)}
 #define GC_EXEC_GROUP(S) {"Files", gc_exec_flags, offsetof(S, run)}
 #define GC_RANGE_GROUP(S) {"Files", gc_range_flags, offsetof(S, run)}
-#define GC_TREE_GROUP(S) {"Many files", gc_outdir_flags, offsetof(S, run.tree)}
+#define GC_WALK_GROUP(S) {"Many files", gc_walk_flags, offsetof(S, run.tree)}
+#define GC_TREE_GROUP(S) \
+    {"Many files", gc_outdir_flags, offsetof(S, run.tree)}, \
+    {"Many files", gc_suffix_flags, offsetof(S, run.tree)}, \
+    GC_WALK_GROUP(S)
 #define GC_PASSWORD_GROUP(S) {"Password", gc_password_flags, offsetof(S, run.password)}
 #define GC_RUN_GROUPS(S) \
     {"Speed", gc_engine_flags, offsetof(S, run.engine)}, \

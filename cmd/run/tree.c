@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "cmd/run/paths.h"
 #include "cmd/ui/message.h"
 #include "io/convert/tree.h"
-#include "io/tree/list.h"
 
 enum { MAX_ADVISED = 3 }; /* advice may take seconds of key derivation, and is soon all alike */
 
@@ -121,22 +121,9 @@ static gc_status sum_up(struct gc_run *run, const struct gc_tree_counts *counts)
 
 /* The run */
 
-static gc_status add_listed(void *tree, const char *path)
+static gc_status add_path(void *tree, const char *path, bool named)
 {
-    return gc_tree_add(tree, path, false);
-}
-
-static gc_status add_paths(const struct tree_run *many, struct gc_input *list)
-{
-    const struct gc_run *run = many->run;
-    char separator = run->options->tree.null_list ? '\0' : '\n';
-    gc_status status = GC_OK;
-
-    for (size_t i = 0; status == GC_OK && i < run->paths.count; i++)
-        status = gc_tree_add(many->tree, run->paths.words[i], true);
-    if (status == GC_OK && list->source)
-        status = gc_list_read(list->source, separator, add_listed, many->tree);
-    return status == GC_OK ? gc_tree_end_paths(many->tree) : status;
+    return gc_tree_add(tree, path, named);
 }
 
 static gc_status convert_all(const struct tree_run *many)
@@ -164,7 +151,7 @@ static gc_status run_with_list(struct gc_run *run, const struct gc_request *requ
         .directory = flags->directory,
         .suffix = flags->suffix,
         .existing = flags->skip_existing ? GC_EXISTING_KEEP : GC_EXISTING_REPLACE,
-        .rules = {flags->follow, flags->exclude.words, flags->exclude.count},
+        .rules = gc_run_walk_rules(run),
         .output = gc_run_output_options(run),
         .reports = {report_skipped, report_doubt, explain, report_failure, &many},
     };
@@ -176,7 +163,9 @@ static gc_status run_with_list(struct gc_run *run, const struct gc_request *requ
         options.existing = GC_EXISTING_UPDATE;
     gc_status status = gc_tree_open(&many.tree, &options, request);
     if (status == GC_OK)
-        status = add_paths(&many, list);
+        status = gc_run_visit_paths(run, list, add_path, many.tree);
+    if (status == GC_OK)
+        status = gc_tree_end_paths(many.tree);
     if (status == GC_OK)
         status = convert_all(&many);
     gc_tree_close(many.tree);
@@ -185,12 +174,9 @@ static gc_status run_with_list(struct gc_run *run, const struct gc_request *requ
 
 gc_status gc_run_tree(struct gc_run *run, const struct gc_request *request)
 {
-    const char *path = run->options->tree.list;
     struct gc_input list = {0};
 
-    gc_status status = path ? gc_input_open(&list, path) : GC_OK;
-    if (status == GC_OK && path)
-        status = gc_run_guard(run, path, "the list of files");
+    gc_status status = gc_run_open_list(run, &list);
     if (status == GC_OK)
         status = run_with_list(run, request, &list);
     gc_input_close(&list);

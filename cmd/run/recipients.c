@@ -1,0 +1,42 @@
+#include "cmd/run/recipients.h"
+
+#include <unistd.h>
+
+#include "cmd/ui/message.h"
+
+const struct gc_option gc_recipient_flags[] = {
+    {"r", "RECIPIENT", "Seal to an age1..., ssh-ed25519 or ssh-rsa key",
+     GC_TEXTS(struct gc_recipients, keys)},
+    {"R", "FILE", "Seal to each key in FILE", GC_FILES(struct gc_recipients, files)},
+    {0},
+};
+
+bool gc_recipients_are_given(const struct gc_recipients *recipients)
+{
+    return recipients->keys.count + recipients->files.count > 0;
+}
+
+static gc_status add_recipient(struct gc_age_keyring *ring, const struct gc_recipients *recipients,
+                               size_t index)
+{
+    const char *text = recipients->keys.words[index];
+    char name[40];
+
+    snprintf(name, sizeof name, "-r number %zu", index + 1);
+    gc_status status = gc_age_keyring_add(ring, text, recipients->keys.count > 1 ? name : "-r");
+    if (status != GC_OK && access(text, F_OK) == 0)
+        gc_hint("-r takes the key itself; for a file of keys, use -R");
+    return status;
+}
+
+gc_status gc_recipients_load(struct gc_age_keyring **ring, struct gc_run *run,
+                             const struct gc_recipients *recipients)
+{
+    gc_status status = gc_keyring_create(ring, GC_AGE_RECIPIENT, NULL);
+
+    for (size_t i = 0; status == GC_OK && i < recipients->keys.count; i++)
+        status = add_recipient(*ring, recipients, i);
+    if (status != GC_OK)
+        return status;
+    return gc_keyring_load_guarded(*ring, run, &recipients->files, GC_AGE_RECIPIENT);
+}

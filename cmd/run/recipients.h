@@ -1,0 +1,20 @@
+/* The public keys that a command seals to. */
+#ifndef GC_RECIPIENTS_H
+#define GC_RECIPIENTS_H
+
+#include "cmd/run/key_files.h"
+
+struct gc_recipients {
+    struct gc_words keys, files;
+};
+
+/* Over a struct gc_recipients: -r, -R. */
+extern const struct gc_option gc_recipient_flags[];
+
+bool gc_recipients_are_given(const struct gc_recipients *recipients);
+
+/* The caller destroys *ring whatever the result. */
+GC_CHECKED gc_status gc_recipients_load(struct gc_age_keyring **ring, struct gc_run *run,
+                                        const struct gc_recipients *recipients);
+
+#endif
