@@ -67,8 +67,7 @@ const struct gc_option gc_suffix_flags[] = {
 const struct gc_option gc_walk_flags[] = {
     {"files-from", "FILE", "Also take the paths in FILE, one to a line", GC_FILE(outdir, list)},
     {"null-list", NULL, "NULs separate the paths of -files-from", GC_FLAG(outdir, null_list)},
-    {"exclude", "PATTERN", "Leave out what matches, as tar does; may be repeated",
-     GC_TEXTS(outdir, exclude)},
+    {"exclude", "PATTERN", "Leave out what matches, as tar does", GC_TEXTS(outdir, exclude)},
     {"follow", NULL, "Follow symbolic links in trees and lists", GC_FLAG(outdir, follow)},
     {0},
 };

@@ -81,7 +81,7 @@ gc_status gc_run_take_paths(struct gc_run *run, const struct gc_arguments *argum
     const struct gc_outdir_options *options = &run->options->tree;
     const char *flag = flag_for_outdir(options);
 
-    run->is_tree = options->directory || checks_many(run, &arguments->operands);
+    run->is_tree = run->paths_only || options->directory || checks_many(run, &arguments->operands);
     if (!options->directory && (flag || (!run->is_tree && (flag = flag_for_walk(options)))))
         return gc_fail(GC_ERR_ARGUMENT, "%s needs -outdir", flag);
     if (!run->is_tree)
@@ -95,7 +95,9 @@ gc_status gc_run_take_paths(struct gc_run *run, const struct gc_arguments *argum
         return gc_fail(GC_ERR_ARGUMENT, "-null-list needs -files-from");
     if (arguments->operands.count == 0 && !options->list)
         return gc_fail(GC_ERR_ARGUMENT, "%s needs a PATH to read, or -files-from",
-                       options->directory ? "-outdir" : "-check");
+                       run->paths_only      ? arguments->command
+                       : options->directory ? "-outdir"
+                                            : "-check");
     if (options->suffix && (strchr(options->suffix, '/') || strlen(options->suffix) >= NAME_MAX))
         return gc_fail(GC_ERR_ARGUMENT, "-suffix must have no slash, and fit in a file name");
     run->paths = arguments->operands;
@@ -110,7 +112,7 @@ gc_status gc_run_begin(struct gc_run *run, const struct gc_cipher *cipher,
 
     run->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     gc_status status = gc_engine_open(&run->engine, &config);
-    if (status == GC_OK)
+    if (status == GC_OK && cipher)
         status = gc_engine_admit(run->engine, cipher, direction);
     if (status == GC_OK && gc_password_stat(&run->options->password, &file))
         status = gc_run_guard_inode(run, &file, "the password file");

@@ -13,6 +13,7 @@ struct gc_run {
     /* The command sets these, and zeroes the rest. */
     const struct gc_run_options *options;
     bool takes_bare_input;  /* one operand may stand for -in */
+    bool paths_only;        /* the operands are always a tree's paths: there is no -in or -outdir */
     bool discard;           /* verify the data and open no output */
     const char *text_flags; /* set if the output is binary: the flags that would make it text */
     const char *tree_note;  /* if set, a run over more than one file prints this warning */
@@ -21,6 +22,9 @@ struct gc_run {
     /* If set, it calls gc_hint() for a file that has failed. `path` is NULL if it has none. */
     void (*advise)(void *context, struct gc_conversion *conversion, const char *path,
                    gc_status status);
+
+    /* For a request with next_params: called for each file that is done, on any thread. */
+    void (*replaced)(struct gc_run *run, const char *path);
     void *context;
 
     const char *in; /* the one input; NULL for standard input or a tree */

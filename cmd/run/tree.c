@@ -49,6 +49,13 @@ static void report_failure(void *context)
     gc_report_failure();
 }
 
+static void report_replaced(void *context, const char *path)
+{
+    const struct tree_run *many = context;
+
+    many->run->replaced(many->run, path);
+}
+
 /* Stops the run if the password could not be read, since every other file would fail too. */
 static bool explain(void *context, struct gc_conversion *conversion, gc_status status)
 {
@@ -109,7 +116,7 @@ static gc_status sum_up(struct gc_run *run, const struct gc_tree_counts *counts)
     if (counts->converted > 0 && counts->badly_padded > counts->converted)
         gc_hint("one file in 256 passes with a wrong password or flags, so those written may be "
                 "garbage: delete them before any run with -skip-existing");
-    if (untried > 0 && !run->discard)
+    if (untried > 0 && run->options->tree.directory)
         gc_hint("once that is put right, -skip-existing resumes the run");
     if (untried > 0)
         return gc_fail(GC_ERR_SYSTEM, "stopped early: %s, %" PRIu64 " not tried", files, untried);
@@ -153,7 +160,7 @@ static gc_status run_with_list(struct gc_run *run, const struct gc_request *requ
         .existing = flags->skip_existing ? GC_EXISTING_KEEP : GC_EXISTING_REPLACE,
         .rules = gc_run_walk_rules(run),
         .output = gc_run_output_options(run),
-        .reports = {report_skipped, report_doubt, explain, report_failure, &many},
+        .reports = {report_skipped, report_doubt, explain, report_failure, report_replaced, &many},
     };
 
     if (flags->update && request->direction == GC_DECRYPT)

@@ -16,17 +16,23 @@ static gc_status get_key(struct gc_conversion *conversion, const struct gc_reque
         status = gc_filters_push_decoders(top, request->filters);
     if (status != GC_OK)
         return status;
-    return format->read_header(&conversion->key, &conversion->header, top, request->params);
+    status = format->read_header(&conversion->key, &conversion->header, top, request->params);
+    if (status != GC_OK || !request->next_params)
+        return status;
+    return format->write_header(&conversion->next_key, &conversion->header, request->next_params);
 }
 
 static gc_status begin_output(struct gc_conversion *conversion, const struct gc_request *request)
 {
     struct gc_output *output = conversion->transfer.output = &conversion->output;
     const struct gc_header *header = &conversion->header;
+    unsigned filters = request->filters;
 
-    if (request->direction == GC_DECRYPT)
+    if (request->direction == GC_DECRYPT && !request->next_params)
         return GC_OK;
-    gc_status status = gc_filters_push_encoders(&output->sink, request->filters,
+    if (request->next_params && conversion->input.source != &conversion->input.file)
+        filters = GC_FILTER_ARMOR; /* the one filter that a header reader stacks */
+    gc_status status = gc_filters_push_encoders(&output->sink, filters,
                                                 gc_engine_workers(request->transfer.engine));
     if (status != GC_OK || header->size == 0)
         return status;
@@ -40,6 +46,7 @@ static gc_status write_payload(struct gc_conversion *conversion, const struct gc
     conversion->payload_start = gc_input_position(&conversion->input);
     *transfer = request->transfer;
     transfer->key = conversion->key;
+    transfer->next_key = conversion->next_key;
     transfer->input = &conversion->input;
 
     /*
@@ -80,6 +87,7 @@ gc_status gc_conversion_release(struct gc_conversion *conversion, gc_status stat
     gc_output_release(&conversion->output);
     gc_input_close(&conversion->input);
     gc_key_destroy(conversion->key);
+    gc_key_destroy(conversion->next_key);
     free(conversion->header.bytes);
     return gc_outcome_restore(&outcome);
 }

@@ -14,6 +14,9 @@ struct gc_request {
     unsigned filters; /* of enum gc_filter */
     bool header_only; /* stop once there is a key, and open no output */
 
+    /* If set when decrypting, the output is a new file of the format, under these params. */
+    const void *next_params;
+
     /* The engine and the settings of each transfer. Its key, input and output stay NULL. */
     struct gc_transfer transfer;
 };
@@ -34,6 +37,7 @@ struct gc_conversion {
     bool seekable;                 /* whether the input was, before any filter */
     struct gc_header header;
     struct gc_key *key;          /* NULL until the header has yielded one */
+    struct gc_key *next_key;     /* for next_params */
     struct gc_transfer transfer; /* from then on; open_output() may adjust it */
     struct gc_output output;
 };

@@ -17,7 +17,8 @@ struct gc_tree {
     struct gc_suffix suffix;
     struct gc_walk *walk;
     struct gc_spool files;
-    struct gc_mirror *mirror; /* NULL if nothing is written */
+    struct gc_mirror *mirror; /* or NULL */
+    struct gc_set seen;       /* the inodes of the files to replace in place */
 
     /* For updates, if set: a key and the size of a header, like those that each output gets. */
     struct gc_key *sample_key;
@@ -52,13 +53,26 @@ static gc_status skip(struct gc_tree *tree, const struct gc_walk_entry *found, e
     return tree->mirror ? gc_mirror_protect(tree->mirror, found) : GC_OK;
 }
 
+/* A file that two paths lead to is replaced once. Each hard link is kept, to be refused by name. */
+static gc_status add_unmirrored(struct gc_tree *tree, const struct gc_walk_entry *found,
+                                bool *added)
+{
+    struct gc_entry entry;
+    gc_status status = GC_OK;
+
+    gc_entry_init(&entry, found);
+    if (tree->request->next_params && found->stat.st_nlink == 1) {
+        *added = !gc_set_has(&tree->seen, entry.id);
+        status = gc_set_add(&tree->seen, entry.id);
+    }
+    return status == GC_OK && *added ? gc_spool_add(&tree->files, &entry) : status;
+}
+
 static gc_status visit(void *context, const struct gc_walk_entry *found)
 {
     struct gc_tree *tree = context;
     mode_t mode = found->stat.st_mode;
-    struct gc_entry entry;
     bool pending = true;
-    gc_status status;
 
     if (S_ISDIR(mode))
         return GC_OK;
@@ -66,12 +80,8 @@ static gc_status visit(void *context, const struct gc_walk_entry *found)
         return skip(tree, found, S_ISLNK(mode) ? GC_SKIP_LINK : GC_SKIP_SPECIAL);
     if (!gc_suffix_fits(tree->suffix, found->path) && (tree->mirror || !found->is_root))
         return skip(tree, found, GC_SKIP_SUFFIX);
-    if (tree->mirror) {
-        status = gc_mirror_add_file(tree->mirror, found, &pending);
-    } else {
-        gc_entry_init(&entry, found);
-        status = gc_spool_add(&tree->files, &entry);
-    }
+    gc_status status = tree->mirror ? gc_mirror_add_file(tree->mirror, found, &pending)
+                                    : add_unmirrored(tree, found, &pending);
 
     /* All the files together may repay waking a GPU, though no one of them does. */
     if (pending)
@@ -161,6 +171,7 @@ void gc_tree_close(struct gc_tree *tree)
         return;
     gc_walk_destroy(tree->walk);
     gc_spool_close(&tree->files);
+    gc_set_clear(&tree->seen);
     if (tree->mirror)
         gc_mirror_close(tree->mirror);
     free(tree->mirror);
@@ -216,7 +227,19 @@ static gc_status open_output(struct gc_conversion *conversion)
     worker->size_is_guessed = !gc_input_is_seekable(&conversion->input);
 
     options.like = &conversion->input.stat;
-    return tree->mirror ? gc_target_open(&worker->target, &conversion->output, options) : GC_OK;
+    if (tree->mirror)
+        return gc_target_open(&worker->target, &conversion->output, options);
+    options.plain_path = options.rewrite = true;
+    return conversion->next_key ? gc_output_open(&conversion->output, worker->entry.path, &options)
+                                : GC_OK;
+}
+
+/* FUSE and NFS move an open file aside before a rename over it, and lose it if that then fails. */
+static gc_status close_replaced_input(struct gc_conversion *conversion)
+{
+    if (conversion->next_key)
+        gc_input_close(&conversion->input);
+    return GC_OK;
 }
 
 /* Sets *taken, and explains nothing, if the output's name was taken meanwhile. */
@@ -227,7 +250,8 @@ static gc_status convert(struct worker *worker, bool *taken)
     struct gc_conversion *conversion = &worker->conversion;
     struct gc_outcome outcome;
 
-    *conversion = (struct gc_conversion){.open_output = open_output};
+    *conversion =
+        (struct gc_conversion){.open_output = open_output, .approve = close_replaced_input};
     gc_status status = gc_entry_open(&worker->opener, &worker->entry, &conversion->input);
     if (status != GC_OK)
         return status;
@@ -239,6 +263,8 @@ static gc_status convert(struct worker *worker, bool *taken)
         worker->counts.bytes_written += conversion->output.position;
         if (tree->hopeless > 0)
             tree->hopeless = 0;
+        if (conversion->next_key)
+            reports->replaced(reports->context, worker->entry.path);
         return gc_conversion_release(conversion, status);
     }
     gc_outcome_save(&outcome, status);

@@ -1,6 +1,6 @@
 /*
- * One request for many files at once: into a mirror below a directory, or only to verify them.
- * In order: open; add each path; convert; close.
+ * One request for many files at once: into a mirror below a directory, in place if the request has
+ * next_params, or else only to verify them. In order: open; add each path; convert; close.
  */
 #ifndef GC_CONVERT_TREE_H
 #define GC_CONVERT_TREE_H
@@ -10,7 +10,7 @@
 
 enum gc_skip { GC_SKIP_LINK, GC_SKIP_SPECIAL, GC_SKIP_SUFFIX, GC_SKIP_OUTPUT_DIRECTORY, GC_SKIPS };
 
-/* The last three may be called on many threads at once. */
+/* All but the first may be called on many threads at once. */
 struct gc_tree_reports {
     void (*skipped)(void *context, const char *path, enum gc_skip reason);
 
@@ -22,11 +22,14 @@ struct gc_tree_reports {
 
     /* A path has failed, and gc_failure() names it. */
     void (*failed)(void *context);
+
+    /* A file has been replaced in place. */
+    void (*replaced)(void *context, const char *path);
     void *context;
 };
 
 struct gc_tree_options {
-    const char *directory; /* NULL: write nothing, and take a root whatever its suffix */
+    const char *directory; /* NULL: no mirror; take a root whatever its suffix */
     const char *suffix;    /* NULL: the format's */
     enum gc_existing existing;
     struct gc_walk_rules rules;

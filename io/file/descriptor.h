@@ -19,6 +19,12 @@ static inline bool gc_is_same_inode(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+static inline bool gc_is_unchanged(const struct stat *a, const struct stat *b)
+{
+    return gc_is_same_inode(a, b) && a->st_nlink == b->st_nlink && a->st_size == b->st_size &&
+           a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+}
+
 /* Whether the path is NULL or "-", which stand for standard input or output. */
 bool gc_is_standard_stream(const char *path);
 

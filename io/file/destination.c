@@ -59,6 +59,11 @@ static gc_status inherit(struct gc_destination *to, int fd, const struct gc_outp
 static gc_status admit(const struct gc_destination *to, const struct stat *found,
                        const struct gc_output_options *options)
 {
+    if (options->rewrite && !gc_is_unchanged(found, options->like))
+        return gc_fail_changed(to->name);
+    if (options->rewrite && found->st_nlink > 1)
+        return gc_fail(GC_ERR_UNSUPPORTED, "%s has hard links, so a rename cannot replace it",
+                       to->name);
     return options->secret && S_ISREG(found->st_mode) ? refuse(to, EEXIST)
                                                       : guard(to, found, options);
 }
@@ -86,7 +91,7 @@ static gc_status open_existing(struct gc_destination *to, const struct stat *see
     if (status != GC_OK)
         return status;
 
-    to->writable = regular != GC_TO_FILE || !needs_only_reading(to, seen);
+    to->writable = !options->rewrite && (regular != GC_TO_FILE || !needs_only_reading(to, seen));
     int flags = (to->writable ? O_WRONLY : O_RDONLY) | O_NOCTTY | O_CLOEXEC |
                 (regular == GC_TO_FILE ? O_NOFOLLOW : 0);
 

@@ -32,10 +32,14 @@ struct gc_output_options {
     bool secret;     /* private, and fail if a regular file exists */
     bool exclusive;  /* fail if the entry exists, now or at the commit */
     const struct stat *like; /* a new file or an entry takes this mode and modification time */
+
+    /* Replace the file that `like` describes, by rename alone, and only if it has not changed. */
+    bool rewrite;
 };
 
 /* The errors for opening and for writing an output, with the text of errno. */
 #define gc_fail_to_create(name) gc_fail_errno("Can't open \"%s\" for writing", name)
+#define gc_fail_changed(name) gc_fail(GC_ERR_SYSTEM, "%s was changed during the run", name)
 #define gc_fail_to_write(name) gc_fail_errno("cannot write %s", name)
 
 #endif

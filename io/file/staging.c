@@ -38,12 +38,15 @@ gc_status gc_staging_begin(struct gc_staging *staging, const struct gc_output_op
     staging->has_like = options->like != NULL;
     if (options->like)
         staging->like = *options->like;
+    staging->rewrite = options->rewrite;
+    if (staging->rewrite && to->kind != GC_TO_FILE)
+        return gc_fail_changed(to->name);
 
     bool is_public =
         !staging->private && !options->like && (to->kind == GC_TO_NEW || to->kind == GC_TO_ENTRY);
     bool created = gc_temporary_create(&staging->temporary, to->directory, is_public ? 0666 : 0600,
                                        staging->hooks);
-    if (!created && to->kind == GC_TO_FILE && gc_is_refusal(errno))
+    if (!created && to->kind == GC_TO_FILE && !staging->rewrite && gc_is_refusal(errno))
         to->kind = GC_TO_INODE;
     if (to->kind != GC_TO_INODE)
         return created ? GC_OK : gc_fail_to_create(to->name);
@@ -258,8 +261,44 @@ static gc_status commit_by_creating(struct gc_staging *staging, uint64_t size)
     return status;
 }
 
+/* rsync compares whole seconds, so a file that is rewritten within one would pass for the old. */
+static bool advance_time(const struct gc_staging *staging)
+{
+    const struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, {staging->like.st_mtime + 1, 0}};
+    struct stat now;
+
+    return fstat(staging->temporary.fd, &now) == 0 &&
+           (now.st_mtime != staging->like.st_mtime || futimens(staging->temporary.fd, times) == 0 ||
+            gc_is_refusal(errno));
+}
+
+static gc_status commit_rewrite(struct gc_staging *staging)
+{
+    const struct gc_destination *to = &staging->to;
+    struct stat old;
+
+    if (!advance_time(staging) || !inherit_attributes(staging) || !sync_data(staging) ||
+        fstatat(to->directory, to->leaf, &old, AT_SYMLINK_NOFOLLOW) != 0)
+        return gc_fail_to_write(to->name);
+    if (!gc_is_unchanged(&old, &staging->like))
+        return gc_fail_changed(to->name);
+    if (to->kind != GC_TO_FILE)
+        return gc_fail(GC_ERR_UNSUPPORTED,
+                       "cannot give a new %s the owner and attributes of the old", to->name);
+
+    staging->hooks->hold();
+    gc_status status = commit_by_rename(staging);
+    if (status == GC_ERR_UNSUPPORTED)
+        status = gc_fail_errno("cannot replace %s by a rename%s", to->name,
+                               errno == EBUSY ? ", since it is a mount point" : "");
+    staging->hooks->release();
+    return status;
+}
+
 gc_status gc_staging_commit(struct gc_staging *staging, uint64_t size)
 {
+    if (staging->rewrite)
+        return commit_rewrite(staging);
     if (!set_attributes(staging) || !sync_data(staging))
         return gc_fail_to_write(staging->to.name);
 

@@ -10,7 +10,7 @@ struct gc_staging {
     struct gc_temporary temporary;
     const struct gc_hooks *hooks;
     enum gc_sync sync;
-    bool private, exclusive;
+    bool private, exclusive, rewrite;
     bool has_like;
     struct stat like;
 };

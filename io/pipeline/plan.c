@@ -90,12 +90,16 @@ size_t gc_plan_chunk_size(const struct gc_plan *plan, size_t usual, size_t least
 
 uint64_t gc_plan_output_offset(const struct gc_plan *plan, uint64_t offset)
 {
+    if (plan->transfer->next_key)
+        return offset;
     return offset / plan->framing->in_unit * plan->framing->out_unit;
 }
 
 uint64_t gc_plan_room(const struct gc_plan *plan, uint64_t size)
 {
     const struct gc_key *key = plan->transfer->key;
+    if (plan->transfer->next_key)
+        return size;
     if (plan->pad && gc_key_direction(key) == GC_ENCRYPT)
         return gc_round_up(size + 1, plan->framing->in_unit);
     return gc_key_output_size(key, size);
@@ -171,7 +175,7 @@ static void release_misplaced_chunk(const struct gc_plan *plan, struct gc_job *j
                                    : ": the file is cut short after it");
 }
 
-gc_status gc_plan_transform(const struct gc_plan *plan, struct gc_job *job)
+static gc_status apply_key(const struct gc_plan *plan, struct gc_job *job)
 {
     gc_status status = job->last && gc_cipher_pads(gc_key_cipher(job->key))
                            ? transform_last(plan, job)
@@ -181,6 +185,34 @@ gc_status gc_plan_transform(const struct gc_plan *plan, struct gc_job *job)
     if (status != GC_OK)
         gc_explain("%s: %s", plan->transfer->input->name, gc_failure());
     return status;
+}
+
+/* The plaintext stays in a buffer of the pool, since the job's output may be a mapped file. */
+static gc_status apply_both_keys(const struct gc_plan *plan, struct gc_job *job)
+{
+    struct gc_pool *pool = gc_engine_pool(plan->transfer->engine);
+    struct gc_job opening = *job;
+
+    opening.out = gc_pool_get(pool, gc_max(job->in_size, 1));
+    gc_status status = opening.out ? apply_key(plan, &opening) : gc_fail_memory();
+
+    struct gc_job sealing = {.key = plan->transfer->next_key,
+                             .offset = gc_units(job->offset, plan->framing->in_unit) *
+                                       plan->framing->out_unit,
+                             .last = job->last,
+                             .in = opening.out,
+                             .in_size = opening.out_size,
+                             .out = job->out};
+    if (status == GC_OK)
+        status = apply_key(plan, &sealing);
+    job->out_size = sealing.out_size;
+    gc_pool_put(pool, opening.out);
+    return status;
+}
+
+gc_status gc_plan_transform(const struct gc_plan *plan, struct gc_job *job)
+{
+    return plan->transfer->next_key ? apply_both_keys(plan, job) : apply_key(plan, job);
 }
 
 void gc_plan_finish(const struct gc_plan *plan, struct gc_job *job)

@@ -34,6 +34,7 @@ gc_status gc_transfer_check_end(const struct gc_transfer *transfer)
     struct gc_transfer whole = *transfer;
     struct gc_plan plan;
     whole.range = NULL;
+    whole.next_key = NULL;
     gc_status status = gc_plan_make(&plan, &whole);
     if (status != GC_OK)
         return status;

@@ -32,6 +32,7 @@ struct gc_range {
 struct gc_transfer {
     struct gc_engine *engine;
     struct gc_key *key;
+    struct gc_key *next_key;      /* if set, it seals again what `key` opens, with the same AEAD */
     struct gc_input *input;       /* stands just past any header */
     struct gc_output *output;     /* has been given any header; NULL discards */
     bool pad;                     /* PKCS#7, in the modes that take it */
