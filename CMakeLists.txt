@@ -28,6 +28,10 @@ find_package(OpenSSL 3.0 REQUIRED COMPONENTS Crypto)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 
+# These libraries are loaded on first use, so the build needs only their headers.
+find_path(ZSTD_INCLUDE_DIR zstd.h REQUIRED)
+find_path(ARCHIVE_INCLUDE_DIR archive_entry.h REQUIRED)
+
 set(c_flags -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
             -Wimplicit-fallthrough -Wpointer-arith -fstack-protector-strong)
 if(GPUCRYPT_WERROR)
@@ -52,7 +56,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS io/*.c)
 list(FILTER sources EXCLUDE REGEX "/io/library/[^/]*$")
 add_library(gc_io STATIC ${sources})
 target_include_directories(gc_io PUBLIC kernels) # for gpucrypt_file.h, which includes <gpucrypt.h>
-target_link_libraries(gc_io PUBLIC gc_kernels ZLIB::ZLIB)
+target_include_directories(gc_io SYSTEM PUBLIC ${ZSTD_INCLUDE_DIR} ${ARCHIVE_INCLUDE_DIR})
+target_link_libraries(gc_io PUBLIC gc_kernels ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 # libgpucrypt holds both library/ folders.
 file(GLOB sources CONFIGURE_DEPENDS io/library/*.c)

@@ -1,11 +1,13 @@
 /* gpucrypt open: verifies and decrypts an age file. */
 #include "cmd/command.h"
+#include "cmd/run/compression.h"
 #include "cmd/run/identities.h"
 #include "cmd/run/run.h"
 
 struct open {
     struct gc_run_options run;
     struct gc_identities identities;
+    struct gc_compression_options compression;
     bool check;
 };
 
@@ -18,6 +20,7 @@ static const struct gc_option open_flags[] = {
 static const struct gc_option_group groups[] = {
     {"Opening", gc_identity_flags, offsetof(struct open, identities)},
     {"Opening", open_flags, 0},
+    GC_COMPRESSION_GROUPS(struct open),
     GC_FILE_GROUPS(struct open),
     GC_SHORT_GROUP(struct open),
     GC_RANGE_GROUP(struct open),
@@ -44,7 +47,10 @@ static gc_status execute(void *settings, const struct gc_arguments *arguments)
         (options->out || options->tree.directory || options->offset.given || options->length.given))
         return gc_fail(GC_ERR_ARGUMENT, "-check verifies the whole file and writes nothing, so it "
                                         "takes no -out, -outdir, -offset or -length");
-    gc_status status = gc_run_take_paths(&run, arguments);
+    open->compression.settings.audits = open->check;
+    gc_status status = gc_compression_apply(&request, &open->compression, options);
+    if (status == GC_OK)
+        status = gc_run_take_paths(&run, arguments);
     if (status == GC_OK)
         status = gc_cipher_of_aead(&cipher, &gc_aead_age);
     if (status == GC_OK)

@@ -1,9 +1,8 @@
 /* gpucrypt seal: authenticated encryption in the age format. */
 #include "cmd/command.h"
+#include "cmd/run/compression.h"
 #include "cmd/run/recipients.h"
 #include "cmd/run/run.h"
-#include "cmd/ui/message.h"
-#include "io/format/age/age.h"
 
 #define SUGGEST_KEY                                                                            \
     "a passphrase costs a slow scrypt for each file, and a key sealed under it does not: run " \
@@ -13,6 +12,7 @@
 struct seal {
     struct gc_run_options run;
     struct gc_recipients recipients;
+    struct gc_compression_options compression;
     bool armor;
 };
 
@@ -25,6 +25,7 @@ static const struct gc_option seal_flags[] = {
 static const struct gc_option_group groups[] = {
     {"Sealing", gc_recipient_flags, offsetof(struct seal, recipients)},
     {"Sealing", seal_flags, 0},
+    GC_COMPRESSION_GROUPS(struct seal),
     GC_FILE_GROUPS(struct seal),
     GC_SHORT_GROUP(struct seal),
     GC_EXEC_GROUP(struct seal),
@@ -35,33 +36,17 @@ static const struct gc_option_group groups[] = {
 };
 /* clang-format on */
 
-static gc_status get_passphrase(void *context, const char *file, const char **passphrase)
-{
-    static const struct gc_prompt prompt = {
-        .text = "enter passphrase:", .as_typed = true, .confirm = true};
-    struct gc_run *run = context;
-
-    (void)file;
-    gc_status status = gc_run_password(run, &prompt, passphrase);
-    if (status != GC_OK && !gc_password_is_given(&run->options->password))
-        gc_hint("to seal to a key instead, give -r or -R");
-    if (status == GC_OK && **passphrase == '\0')
-        return gc_fail(GC_ERR_ARGUMENT, "the passphrase is empty");
-    return status;
-}
-
 static gc_status execute(void *settings, const struct gc_arguments *arguments)
 {
-    const struct seal *seal = settings;
-    bool has_recipients = gc_recipients_are_given(&seal->recipients);
+    struct seal *seal = settings;
     const struct gc_cipher *cipher;
     struct gc_run run = {
         .options = &seal->run,
         .takes_bare_input = true,
         .text_flags = seal->armor ? NULL : "-a",
-        .tree_note = has_recipients ? NULL : SUGGEST_KEY,
+        .tree_note = gc_recipients_are_given(&seal->recipients) ? NULL : SUGGEST_KEY,
     };
-    struct gc_age_params params = {.get_passphrase = get_passphrase, .context = &run};
+    struct gc_age_params params = {0};
     struct gc_request request = {
         .format = &gc_age_format,
         .params = &params,
@@ -69,16 +54,17 @@ static gc_status execute(void *settings, const struct gc_arguments *arguments)
         .filters = seal->armor ? GC_FILTER_ARMOR : 0,
     };
 
-    if (has_recipients && gc_password_is_given(&seal->run.password))
-        return gc_fail(GC_ERR_ARGUMENT, "a file is sealed to recipients or a passphrase, not both");
-    gc_status status = gc_run_take_paths(&run, arguments);
+    gc_status status = gc_recipients_check(&seal->recipients, &seal->run);
+    if (status == GC_OK)
+        status = gc_compression_apply(&request, &seal->compression, &seal->run);
+    if (status == GC_OK)
+        status = gc_run_take_paths(&run, arguments);
     if (status == GC_OK)
         status = gc_cipher_of_aead(&cipher, &gc_aead_age);
     if (status == GC_OK)
         status = gc_run_begin(&run, cipher, GC_ENCRYPT);
     if (status == GC_OK)
-        status = has_recipients ? gc_recipients_load(&params.keyring, &run, &seal->recipients)
-                                : get_passphrase(&run, NULL, &(const char *){NULL});
+        status = gc_recipients_load_or_ask(&params, &run, &seal->recipients);
     if (status == GC_OK)
         status = gc_run_convert(&run, request);
     gc_age_keyring_destroy(params.keyring);

@@ -2,10 +2,11 @@
 
 ROOT=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
 
-BUILD_PACKAGES=(build-essential cmake libssl-dev zlib1g-dev opencl-c-headers)
+BUILD_PACKAGES=(build-essential cmake libarchive-dev libssl-dev libzstd-dev zlib1g-dev opencl-c-headers)
 TEST_PACKAGES=("${BUILD_PACKAGES[@]}" acl age attr bats libgcrypt20-dev nettle-dev ninja-build
     ocl-icd-libopencl1 openssh-client openssl parallel pkg-config pocl-opencl-icd time valgrind)
 TEST_PACKAGES+=(bash-completion file fish man-db zsh)    # for what is installed
+TEST_PACKAGES+=(libarchive-tools zstd) # to read what pack writes
 TEST_PACKAGES+=(bindfs exfat-fuse exfatprogs fuse3 rclone) # for other file systems
 SANITIZER_PACKAGES=(clang libclang-rt-dev)
 LINT_PACKAGES=(clang clang-format clang-tidy git jq python3-venv shellcheck)

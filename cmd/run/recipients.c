@@ -40,3 +40,35 @@ gc_status gc_recipients_load(struct gc_age_keyring **ring, struct gc_run *run,
         return status;
     return gc_keyring_load_guarded(*ring, run, &recipients->files, GC_AGE_RECIPIENT);
 }
+
+gc_status gc_recipients_check(const struct gc_recipients *recipients,
+                              const struct gc_run_options *options)
+{
+    if (gc_recipients_are_given(recipients) && gc_password_is_given(&options->password))
+        return gc_fail(GC_ERR_ARGUMENT, "a file is sealed to recipients or a passphrase, not both");
+    return GC_OK;
+}
+
+static gc_status get_passphrase(void *context, const char *file, const char **passphrase)
+{
+    static const struct gc_prompt prompt = {
+        .text = "enter passphrase:", .as_typed = true, .confirm = true};
+    struct gc_run *run = context;
+
+    (void)file;
+    gc_status status = gc_run_password(run, &prompt, passphrase);
+    if (status != GC_OK && !gc_password_is_given(&run->options->password))
+        gc_hint("to seal to a key instead, give -r or -R");
+    if (status == GC_OK && **passphrase == '\0')
+        return gc_fail(GC_ERR_ARGUMENT, "the passphrase is empty");
+    return status;
+}
+
+gc_status gc_recipients_load_or_ask(struct gc_age_params *params, struct gc_run *run,
+                                    const struct gc_recipients *recipients)
+{
+    *params = (struct gc_age_params){.get_passphrase = get_passphrase, .context = run};
+    return gc_recipients_are_given(recipients)
+               ? gc_recipients_load(&params->keyring, run, recipients)
+               : get_passphrase(run, NULL, &(const char *){NULL});
+}

@@ -108,7 +108,7 @@ static void warn_of_empty_input(const struct gc_run *run)
                 run->options->exec ? "" : "; with -exec, a producer that fails replaces nothing");
 }
 
-static void report(struct gc_run *run)
+static void report(struct gc_run *run, const struct gc_request *request)
 {
     const struct gc_conversion *conversion = &run->single;
 
@@ -116,8 +116,9 @@ static void report(struct gc_run *run)
     uint64_t end = gc_input_is_seekable(&conversion->input)
                        ? conversion->payload_start + run->progress.meter.done
                        : gc_input_position(&conversion->input);
-    gc_run_report(run, gc_pipeline_names[conversion->transfer.pipeline], end - conversion->start,
-                  conversion->output.position);
+    gc_run_report(run,
+                  request->compression ? "zstd" : gc_pipeline_names[conversion->transfer.pipeline],
+                  end - conversion->start, conversion->output.position);
 }
 
 gc_status gc_run_single(struct gc_run *run, const struct gc_request *request)
@@ -134,6 +135,6 @@ gc_status gc_run_single(struct gc_run *run, const struct gc_request *request)
     if (status == GC_OK)
         warn_of_empty_input(run);
     if (status == GC_OK && run->options->verbose && !request->header_only)
-        report(run);
+        report(run, request);
     return gc_run_advise(run, conversion, run->in, status);
 }

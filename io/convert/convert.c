@@ -61,7 +61,10 @@ static gc_status write_payload(struct gc_conversion *conversion, const struct gc
         status = gc_transfer_check_end(transfer);
     if (status == GC_OK && conversion->output.sink)
         status = begin_output(conversion, request);
-    return status == GC_OK ? gc_transfer_run(transfer) : status;
+    if (status != GC_OK)
+        return status;
+    return request->compression ? gc_compressed_run(transfer, request->compression)
+                                : gc_transfer_run(transfer);
 }
 
 gc_status gc_convert(struct gc_conversion *conversion, const struct gc_request *request)

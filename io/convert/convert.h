@@ -2,6 +2,7 @@
 #ifndef GC_CONVERT_H
 #define GC_CONVERT_H
 
+#include "io/convert/compressed.h"
 #include "io/convert/filters.h"
 #include "io/format/format.h"
 #include "io/pipeline/transfer.h"
@@ -13,6 +14,8 @@ struct gc_request {
     enum gc_direction direction;
     unsigned filters; /* of enum gc_filter */
     bool header_only; /* stop once there is a key, and open no output */
+
+    const struct gc_compression *compression; /* or NULL; it needs a format with an AEAD */
 
     /* If set when decrypting, the output is a new file of the format, under these params. */
     const void *next_params;

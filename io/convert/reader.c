@@ -29,14 +29,14 @@ static gc_status read_job(struct gc_job *job, const struct gc_reader *reader, ui
                            .last = to == reader->payload_size,
                            .in = buffer,
                            .in_size = to - from};
-    return gc_input_read_at(&reader->input, buffer, job->in_size, reader->payload_start + from);
+    return gc_input_read_at(reader->input, buffer, job->in_size, reader->payload_start + from);
 }
 
 /* The text of a failed chunk does not name its file. */
 static gc_status name_file(const struct gc_reader *reader, gc_status status)
 {
     if (status == GC_ERR_AUTH)
-        gc_explain("%s: %s", reader->input.name, gc_failure());
+        gc_explain("%s: %s", reader->input->name, gc_failure());
     return status;
 }
 
@@ -59,12 +59,20 @@ static gc_status verify_size(struct gc_reader *reader)
     return status;
 }
 
-gc_status gc_reader_open(struct gc_reader *reader, struct gc_engine *engine,
+gc_status gc_reader_attach(struct gc_reader *reader, struct gc_engine *engine,
+                           const struct gc_input *input, struct gc_key *key)
+{
+    *reader = (struct gc_reader){.input = input,
+                                 .engine = engine,
+                                 .key = key,
+                                 .payload_start = gc_input_position(input),
+                                 .payload_size = gc_input_remaining(input)};
+    return name_file(reader, verify_size(reader));
+}
+
+gc_status gc_reader_open(struct gc_reader *reader, struct gc_engine *engine, struct gc_input *input,
                          const struct gc_format *format, const void *params)
 {
-    struct gc_input *input = &reader->input;
-
-    reader->engine = engine;
     if (!gc_input_is_seekable(input))
         return gc_fail(GC_ERR_UNSUPPORTED, "%s is not a regular file, so ranges cannot be read",
                        input->name);
@@ -72,17 +80,12 @@ gc_status gc_reader_open(struct gc_reader *reader, struct gc_engine *engine,
         format->read_header(&reader->key, &(struct gc_header){0}, &input->source, params);
     if (status == GC_OK && !gc_input_is_seekable(input))
         status = gc_input_decode_to_memory(input, MAX_DECODED_SIZE);
-    if (status != GC_OK)
-        return status;
-    reader->payload_start = gc_input_position(input);
-    reader->payload_size = gc_input_remaining(input);
-    return name_file(reader, verify_size(reader));
+    return status == GC_OK ? gc_reader_attach(reader, engine, input, reader->key) : status;
 }
 
 void gc_reader_close(struct gc_reader *reader)
 {
     gc_key_destroy(reader->key);
-    gc_input_close(&reader->input);
 }
 
 static gc_status open_on_host(void *context, struct gc_window *window)
@@ -131,7 +134,7 @@ gc_status gc_reader_read(const struct gc_reader *reader, const gpucrypt_range *r
     for (size_t i = 0; i < count; i++)
         if (ranges[i].offset > reader->size || ranges[i].size > reader->size - ranges[i].offset)
             return gc_fail(GC_ERR_ARGUMENT, "%s: range %zu runs past the end, at byte %" PRIu64,
-                           reader->input.name, i, reader->size);
+                           reader->input->name, i, reader->size);
 
     gpucrypt_range *sorted = calloc(count + 1, sizeof *sorted), *end = sorted;
     if (!sorted)

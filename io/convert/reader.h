@@ -7,9 +7,9 @@
 #include "io/format/format.h"
 #include "kernels/engine/engine.h"
 
-/* Must not be moved once open. Closing a zeroed one is harmless. */
+/* Closing a zeroed one is harmless. */
 struct gc_reader {
-    struct gc_input input; /* the caller opens it */
+    const struct gc_input *input;
     struct gc_engine *engine;
     struct gc_key *key;
     uint64_t payload_start, payload_size;
@@ -17,11 +17,17 @@ struct gc_reader {
 };
 
 /*
- * Reads the header, and authenticates the size by the final chunk's tag, without decrypting that.
- * The format must have an AEAD. Close the reader either way.
+ * For a seekable input that stands at the payload of an AEAD. It authenticates the size by the
+ * final chunk's tag, without decrypting that. The input and the key stay the caller's: do not close
+ * it.
  */
+GC_CHECKED gc_status gc_reader_attach(struct gc_reader *reader, struct gc_engine *engine,
+                                      const struct gc_input *input, struct gc_key *key);
+
+/* Reads the header, and attaches to its key. Close the reader either way, and then the input. */
 GC_CHECKED gc_status gc_reader_open(struct gc_reader *reader, struct gc_engine *engine,
-                                    const struct gc_format *format, const void *params);
+                                    struct gc_input *input, const struct gc_format *format,
+                                    const void *params);
 void gc_reader_close(struct gc_reader *reader);
 
 /*

@@ -113,13 +113,13 @@ static bool size_fits(void *context, uint64_t input_size, uint64_t output_size)
     return output_size == tree->header_size + gc_key_output_size(key, input_size);
 }
 
-/* Behind a filter, an output's size is not derived. */
+/* Behind a filter or zstd, an output's size is not derived. */
 static gc_status sample_header(struct gc_tree *tree)
 {
     const struct gc_request *request = tree->request;
     struct gc_header header = {0};
 
-    if (tree->options.existing != GC_EXISTING_UPDATE || request->filters)
+    if (tree->options.existing != GC_EXISTING_UPDATE || request->filters || request->compression)
         return GC_OK;
     gc_status status = request->format->write_header(&tree->sample_key, &header, request->params);
     tree->header_size = header.size;
@@ -147,6 +147,8 @@ static gc_status open_mirror(struct gc_tree *tree)
 gc_status gc_tree_open(struct gc_tree **tree, const struct gc_tree_options *options,
                        const struct gc_request *request)
 {
+    const char *usual_suffix =
+        request->compression ? GC_COMPRESSED_SUFFIX : request->format->suffix;
     struct gc_tree *made = *tree = malloc(sizeof *made);
 
     if (!made)
@@ -154,7 +156,7 @@ gc_status gc_tree_open(struct gc_tree **tree, const struct gc_tree_options *opti
     *made = (struct gc_tree){
         .options = *options,
         .request = request,
-        .suffix = {options->suffix ? options->suffix : request->format->suffix,
+        .suffix = {options->suffix ? options->suffix : usual_suffix,
                    .remove = request->direction == GC_DECRYPT},
         .files = {.directory = -1, .hooks = options->output.hooks},
         .lock = PTHREAD_MUTEX_INITIALIZER,

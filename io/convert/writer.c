@@ -21,28 +21,37 @@ static uint64_t payload_offset(const struct gc_writer *writer, uint64_t offset)
     return offset / framing->in_unit * framing->out_unit;
 }
 
-gc_status gc_writer_open(struct gc_writer *writer, struct gc_engine *engine,
-                         const struct gc_format *format, const void *params)
+gc_status gc_writer_attach(struct gc_writer *writer, struct gc_engine *engine,
+                           struct gc_output *output, struct gc_key *key)
 {
-    struct gc_header header = {0};
-
-    writer->engine = engine;
-    gc_status status = format->write_header(&writer->key, &header, params);
-    if (status == GC_OK)
-        status = writer->output.sink->write(writer->output.sink, header.bytes, header.size);
-    free(header.bytes);
-    if (status == GC_OK &&
-        !(writer->host_tail = gc_secret_alloc(aead_of(writer)->chunking.chunk_size)))
-        return gc_fail_memory();
-    return status;
+    *writer = (struct gc_writer){.output = output, .engine = engine, .key = key};
+    writer->host_tail = gc_secret_alloc(aead_of(writer)->chunking.chunk_size);
+    return writer->host_tail ? GC_OK : gc_fail_memory();
 }
 
-void gc_writer_close(struct gc_writer *writer)
+void gc_writer_detach(struct gc_writer *writer)
 {
     (void)gc_device_job_release(&writer->device_tail, GC_OK); /* its data is being discarded */
     gc_secret_free(writer->host_tail);
+}
+
+gc_status gc_writer_init(struct gc_writer *writer, struct gc_engine *engine,
+                         struct gc_output *output, const struct gc_format *format,
+                         const void *params)
+{
+    struct gc_header header = {0};
+
+    gc_status status = format->write_header(&writer->key, &header, params);
+    if (status == GC_OK)
+        status = output->sink->write(output->sink, header.bytes, header.size);
+    free(header.bytes);
+    return status == GC_OK ? gc_writer_attach(writer, engine, output, writer->key) : status;
+}
+
+void gc_writer_free(struct gc_writer *writer)
+{
+    gc_writer_detach(writer);
     gc_key_destroy(writer->key);
-    gc_output_release(&writer->output);
 }
 
 /* Whole chunks */
@@ -135,7 +144,7 @@ static gc_status write_chunks(struct gc_writer *writer, struct gc_ranges ranges,
                                  .context = &appending};
 
     gc_status status =
-        gc_extent_begin(&appending.extent, &writer->output, payload_offset(writer, size));
+        gc_extent_begin(&appending.extent, writer->output, payload_offset(writer, size));
     if (status == GC_OK)
         status = gc_windows_run(&windows, gc_engine_workers(writer->engine));
     writer->sealed += size;
@@ -179,7 +188,7 @@ static gc_status extend_tail(struct gc_writer *writer, struct gc_ranges ranges, 
 static gc_status write_device_tail(struct gc_writer *writer, struct gc_job job)
 {
     struct gc_device_job *tail = &writer->device_tail;
-    struct gc_sink *sink = writer->output.sink;
+    struct gc_sink *sink = writer->output->sink;
 
     tail->job = job;
     gc_status status = gc_device_job_seal(tail);
@@ -193,7 +202,7 @@ static gc_status write_device_tail(struct gc_writer *writer, struct gc_job job)
 static gc_status write_host_tail(struct gc_writer *writer, struct gc_job job)
 {
     struct gc_pool *pool = gc_engine_pool(writer->engine);
-    struct gc_sink *sink = writer->output.sink;
+    struct gc_sink *sink = writer->output->sink;
 
     job.in = writer->host_tail;
     job.out = gc_pool_get(pool, gc_job_output_size(&job));
@@ -254,9 +263,7 @@ gc_status gc_writer_write(struct gc_writer *writer, const gpucrypt_span *spans, 
     return status;
 }
 
-gc_status gc_writer_commit(struct gc_writer *writer)
+gc_status gc_writer_finish(struct gc_writer *writer)
 {
-    gc_status status = write_tail(writer, writer->size - writer->sealed, true);
-
-    return status == GC_OK ? gc_output_commit(&writer->output) : status;
+    return write_tail(writer, writer->size - writer->sealed, true);
 }

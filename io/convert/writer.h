@@ -9,7 +9,7 @@
 
 /* Must not be moved once open. Closing a zeroed one is harmless. */
 struct gc_writer {
-    struct gc_output output; /* the caller opens it */
+    struct gc_output *output;
     struct gc_engine *engine;
     struct gc_key *key;
     uint64_t size, sealed; /* of the plaintext that was appended, and of that which was written */
@@ -22,12 +22,16 @@ struct gc_writer {
     struct gc_device_job device_tail;
 };
 
-/* Writes the header. The format must have an AEAD. Close the writer either way. */
-GC_CHECKED gc_status gc_writer_open(struct gc_writer *writer, struct gc_engine *engine,
-                                    const struct gc_format *format, const void *params);
+/* For an output that has its header, and the key of an AEAD. Both stay the caller's. */
+GC_CHECKED gc_status gc_writer_attach(struct gc_writer *writer, struct gc_engine *engine,
+                                      struct gc_output *output, struct gc_key *key);
+void gc_writer_detach(struct gc_writer *writer); /* whether or not attaching succeeded */
 
-/* Discards the output unless it was committed. */
-void gc_writer_close(struct gc_writer *writer);
+/* Writes the header, and attaches to its key. Close the writer either way, and then the output. */
+GC_CHECKED gc_status gc_writer_init(struct gc_writer *writer, struct gc_engine *engine,
+                                    struct gc_output *output, const struct gc_format *format,
+                                    const void *params);
+void gc_writer_free(struct gc_writer *writer);
 
 /*
  * `device` is the GPU that holds the spans, and has been admitted for the key; or NULL. After a
@@ -36,6 +40,7 @@ void gc_writer_close(struct gc_writer *writer);
 GC_CHECKED gc_status gc_writer_write(struct gc_writer *writer, const gpucrypt_span *spans,
                                      size_t count, struct gc_device *device);
 
-GC_CHECKED gc_status gc_writer_commit(struct gc_writer *writer);
+/* Writes the final chunk. The caller commits the output. */
+GC_CHECKED gc_status gc_writer_finish(struct gc_writer *writer);
 
 #endif

@@ -9,6 +9,7 @@
 
 struct gpucrypt_reader {
     gpucrypt_engine *engine;
+    struct gc_input input;
     struct gc_reader inner;
     char path[];
 };
@@ -30,9 +31,10 @@ gpucrypt_status gpucrypt_reader_open(gpucrypt_reader **reader, gpucrypt_engine *
 
     made->engine = engine;
     memcpy(made->path, path, strlen(path) + 1);
-    status = gc_input_open_plain_path(&made->inner.input, made->path);
+    status = gc_input_open_plain_path(&made->input, made->path);
     if (status == GC_OK)
-        status = gc_reader_open(&made->inner, engine->host, keyed.format, keyed.params);
+        status =
+            gc_reader_open(&made->inner, engine->host, &made->input, keyed.format, keyed.params);
     if (status == GC_OK)
         *reader = made;
     else
@@ -45,6 +47,7 @@ void gpucrypt_reader_close(gpucrypt_reader *reader)
     if (!reader || gc_public_is_inherited(reader->engine))
         return;
     gc_reader_close(&reader->inner);
+    gc_input_close(&reader->input);
     free(reader);
 }
 

@@ -10,6 +10,7 @@
 struct gpucrypt_writer {
     gpucrypt_engine *engine;
     enum { OPEN, FAILED, COMMITTED } state;
+    struct gc_output output;
     struct gc_writer inner;
     char path[];
 };
@@ -44,9 +45,10 @@ gpucrypt_status gpucrypt_writer_open(gpucrypt_writer **writer, gpucrypt_engine *
     made->engine = engine;
     memcpy(made->path, path, strlen(path) + 1);
     options.guarded = gc_keyring_files(keyring, &options.guarded_count);
-    status = gc_output_open(&made->inner.output, made->path, &options);
+    status = gc_output_open(&made->output, made->path, &options);
     if (status == GC_OK)
-        status = gc_writer_open(&made->inner, engine->host, keyed.format, keyed.params);
+        status =
+            gc_writer_init(&made->inner, engine->host, &made->output, keyed.format, keyed.params);
     if (status == GC_OK)
         *writer = made;
     else
@@ -59,7 +61,8 @@ void gpucrypt_writer_close(gpucrypt_writer *writer)
 {
     if (!writer || gc_public_is_inherited(writer->engine))
         return;
-    gc_writer_close(&writer->inner);
+    gc_writer_free(&writer->inner);
+    gc_output_release(&writer->output);
     free(writer);
 }
 
@@ -116,7 +119,9 @@ gpucrypt_status gpucrypt_writer_commit(gpucrypt_writer *writer)
 {
     gc_status status = begin(writer, NULL, 0);
 
-    if (status == GC_OK && (status = gc_writer_commit(&writer->inner)) == GC_OK)
+    if (status == GC_OK)
+        status = gc_writer_finish(&writer->inner);
+    if (status == GC_OK && (status = gc_output_commit(&writer->output)) == GC_OK)
         writer->state = COMMITTED;
     return gc_public_status(status);
 }

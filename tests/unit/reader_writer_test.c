@@ -124,18 +124,22 @@ static void write_spans(struct gc_writer *writer, struct gc_device *device, cons
         fetch_and_free(device, (void *)spans[i].memory, 0);
 }
 
+static struct gc_output output;
+static struct gc_input input;
+
 static void begin_file(struct gc_writer *writer)
 {
     *writer = (struct gc_writer){0};
-    CHECK_OK(gc_output_open(&writer->output, "file",
-                            &(struct gc_output_options){.sync = GC_SYNC_NEVER}));
-    CHECK_OK(gc_writer_open(writer, cpu, &format, NULL));
+    CHECK_OK(gc_output_open(&output, "file", &(struct gc_output_options){.sync = GC_SYNC_NEVER}));
+    CHECK_OK(gc_writer_init(writer, cpu, &output, &format, NULL));
 }
 
 static void end_file(struct gc_writer *writer)
 {
-    CHECK_OK(gc_writer_commit(writer));
-    gc_writer_close(writer);
+    CHECK_OK(gc_writer_finish(writer));
+    CHECK_OK(gc_output_commit(&output));
+    gc_writer_free(writer);
+    gc_output_release(&output);
     CHECK(scratch_holds("file", sealed, seal_in_one_job(writer->size)));
 }
 
@@ -178,8 +182,9 @@ static gc_status open_file(struct gc_reader *reader, size_t file_size)
 {
     scratch_write("file", sealed, file_size);
     *reader = (struct gc_reader){0};
-    CHECK_OK(gc_input_open(&reader->input, "file"));
-    return gc_reader_open(reader, cpu, &format, NULL);
+    gc_input_close(&input);
+    CHECK_OK(gc_input_open(&input, "file"));
+    return gc_reader_open(reader, cpu, &input, &format, NULL);
 }
 
 /* Whatever the result, checks that each byte is the plaintext, or else zero or untouched. */
@@ -290,9 +295,10 @@ static void a_failed_write_does_not_leave_threads_waiting(void)
 
         begin_file(&writer);
         int full = open("/dev/full", O_WRONLY | O_CLOEXEC);
-        CHECK(full >= 0 && dup2(full, writer.output.fd) >= 0 && close(full) == 0);
+        CHECK(full >= 0 && dup2(full, output.fd) >= 0 && close(full) == 0);
         CHECK(gc_writer_write(&writer, &span, 1, device_of(each)) == GC_ERR_NO_SPACE);
-        gc_writer_close(&writer);
+        gc_writer_free(&writer);
+        gc_output_release(&output);
         fetch_and_free(device_of(each), (void *)span.memory, 0);
     }
 }

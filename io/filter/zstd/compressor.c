@@ -1,0 +1,301 @@
+/*
+ * Frames go through in rounds. A task reads and compresses each round, with the help of any free
+ * workers, while the caller adds parts and writes the oldest round.
+ */
+#include "io/filter/zstd/compressor.h"
+
+#include <stdlib.h>
+
+#include "io/filter/zstd/seek_table.h"
+
+#define PIPE_PART_SIZE GC_MIB
+enum { MAX_FRAMES_IN_FLIGHT = 128 };
+
+struct position {
+    struct gc_part *part;
+    uint64_t offset; /* within the part; it may be the part's end */
+};
+
+struct round {
+    struct gc_task task;
+    const struct gc_compressor_options *options;
+    size_t count;
+    struct position starts[GC_MAX_FRAMES_PER_WRITE], end;
+    struct gc_frame frames[GC_MAX_FRAMES_PER_WRITE];
+    struct gc_buffer in, out;
+    struct gc_outcome outcome;
+};
+
+struct gc_compressor {
+    struct gc_compressor_options options;
+    struct gc_workers *workers;
+    struct gc_seek_table table;
+
+    struct gc_part empty, *first, *last; /* the chain starts with `empty` */
+    struct position next;                /* the first byte that is in no round */
+    uint64_t waiting;                    /* the bytes from there on */
+
+    size_t round_size, round_count;
+    uint64_t begun, written; /* rounds */
+    struct round **rounds;
+};
+
+gc_status gc_compressor_create(struct gc_compressor **compressor,
+                               const struct gc_compressor_options *options)
+{
+    struct gc_compressor *made = *compressor = calloc(1, sizeof *made);
+
+    if (!made)
+        return gc_fail_memory();
+    made->options = *options;
+    made->workers = gc_engine_workers(options->engine);
+    made->first = made->last = made->next.part = &made->empty;
+
+    size_t in_flight = gc_min(2 * (size_t)options->threads, MAX_FRAMES_IN_FLIGHT);
+    size_t frames = gc_min(in_flight / 2, GC_MAX_FRAMES_PER_WRITE);
+    made->round_size = frames * GC_FRAME_SIZE;
+    made->round_count = in_flight / frames + 1;
+    made->rounds = calloc(made->round_count, sizeof(struct round *));
+    return made->rounds ? gc_zstd_load() : gc_fail_memory();
+}
+
+static void destroy_parts_before(struct gc_compressor *compressor, const struct gc_part *kept)
+{
+    while (compressor->first != kept) {
+        struct gc_part *part = compressor->first;
+        compressor->first = part->next;
+        if (part->destroy)
+            part->destroy(part);
+    }
+}
+
+static struct round *wait_for_oldest(struct gc_compressor *compressor)
+{
+    struct round *round = compressor->rounds[compressor->written++ % compressor->round_count];
+
+    gc_workers_wait(compressor->workers, &round->task);
+    return round;
+}
+
+void gc_compressor_destroy(struct gc_compressor *compressor)
+{
+    if (!compressor)
+        return;
+    while (compressor->written < compressor->begun)
+        wait_for_oldest(compressor);
+    destroy_parts_before(compressor, NULL);
+    for (size_t i = 0; compressor->rounds && i < compressor->round_count && compressor->rounds[i];
+         i++) {
+        gc_buffer_free(&compressor->rounds[i]->in);
+        gc_buffer_free(&compressor->rounds[i]->out);
+        free(compressor->rounds[i]);
+    }
+    free(compressor->rounds);
+    gc_seek_table_clear(&compressor->table);
+    free(compressor);
+}
+
+/* Moves past `size` bytes, and reads them unless `buffer` is NULL. It looks at no later part. */
+static gc_status advance(struct position *at, uint8_t *buffer, size_t size)
+{
+    gc_status status = GC_OK;
+
+    for (size_t done = 0; status == GC_OK && done < size;) {
+        while (at->offset == at->part->size)
+            *at = (struct position){at->part->next, 0};
+
+        size_t step = gc_min(size - done, at->part->size - at->offset);
+        if (buffer)
+            status = at->part->read(at->part, buffer + done, step, at->offset);
+        at->offset += step;
+        done += step;
+    }
+    return status;
+}
+
+static gc_status read_frame(void *context, uint64_t index)
+{
+    struct round *round = context;
+
+    return advance(&round->starts[index], round->in.data + index * GC_FRAME_SIZE,
+                   round->frames[index].in_size);
+}
+
+static void run_round(void *context)
+{
+    struct round *round = context;
+    struct gc_engine *engine = round->options->engine;
+
+    gc_status status =
+        gc_workers_spread(gc_engine_workers(engine), round->count, read_frame, round);
+    if (status == GC_OK)
+        status = gc_frames_compress(engine, round->frames, round->count, round->options->level);
+    gc_outcome_save(&round->outcome, status);
+}
+
+static gc_status write_round(struct gc_compressor *compressor, const struct round *round)
+{
+    const struct gc_compressor_options *options = &compressor->options;
+    gc_status status = gc_outcome_restore(&round->outcome);
+
+    destroy_parts_before(compressor, round->end.part);
+    for (size_t i = 0; status == GC_OK && i < round->count; i++) {
+        const struct gc_frame *frame = &round->frames[i];
+        status = gc_seek_table_add(&compressor->table,
+                                   (struct gc_seek_point){frame->out_size, frame->in_size});
+        if (options->meter)
+            options->meter->done += frame->in_size;
+    }
+    return status == GC_OK ? options->write(options->context, round->frames, round->count) : status;
+}
+
+/* Gives the next `size` bytes to a free round. No data at all makes one empty frame. */
+static gc_status prepare_round(struct gc_compressor *compressor, struct round **made, size_t size)
+{
+    struct round **slot = &compressor->rounds[compressor->begun % compressor->round_count];
+    size_t room = ZSTD_COMPRESSBOUND(gc_min(size, GC_FRAME_SIZE));
+
+    if (!*slot && !(*slot = calloc(1, sizeof **slot)))
+        return gc_fail_memory();
+    struct round *round = *made = *slot;
+    round->task = (struct gc_task){.run = run_round, .context = round};
+    round->options = &compressor->options;
+    round->count = gc_max(gc_units(size, GC_FRAME_SIZE), 1);
+
+    gc_status status = gc_buffer_reserve(&round->in, size);
+    if (status == GC_OK)
+        status = gc_buffer_reserve(&round->out, round->count * room);
+    for (size_t i = 0; status == GC_OK && i < round->count; i++) {
+        round->frames[i] =
+            (struct gc_frame){.in = round->in.data + i * GC_FRAME_SIZE,
+                              .in_size = gc_min(size - i * GC_FRAME_SIZE, GC_FRAME_SIZE),
+                              .out = round->out.data + i * room};
+        round->starts[i] = compressor->next;
+        status = advance(&compressor->next, NULL, round->frames[i].in_size);
+    }
+    round->end = compressor->next;
+    compressor->waiting -= size;
+    return status;
+}
+
+static gc_status begin_round(struct gc_compressor *compressor, size_t size)
+{
+    gc_status status = GC_OK;
+    struct round *round;
+
+    if (compressor->begun - compressor->written == compressor->round_count)
+        status = write_round(compressor, wait_for_oldest(compressor));
+    if (status == GC_OK)
+        status = prepare_round(compressor, &round, size);
+    if (status != GC_OK)
+        return status;
+    gc_workers_submit(compressor->workers, &round->task);
+    compressor->begun++;
+    return GC_OK;
+}
+
+gc_status gc_compressor_add(struct gc_compressor *compressor, struct gc_part *part)
+{
+    gc_status status = GC_OK;
+
+    part->next = NULL;
+    compressor->last = compressor->last->next = part;
+    compressor->waiting += part->size;
+    while (status == GC_OK && compressor->waiting > compressor->round_size)
+        status = begin_round(compressor, compressor->round_size);
+    return status;
+}
+
+/* An only round runs on the caller, so that a small file needs no thread. */
+static gc_status write_last_rounds(struct gc_compressor *compressor)
+{
+    struct round *round;
+    gc_status status;
+
+    if (compressor->begun == 0) {
+        if ((status = prepare_round(compressor, &round, compressor->waiting)) != GC_OK)
+            return status;
+        run_round(round);
+        return write_round(compressor, round);
+    }
+    status = begin_round(compressor, compressor->waiting);
+    while (status == GC_OK && compressor->written < compressor->begun)
+        status = write_round(compressor, wait_for_oldest(compressor));
+    return status;
+}
+
+gc_status gc_compressor_finish(struct gc_compressor *compressor, const struct gc_buffer *skippable)
+{
+    struct gc_buffer table = {0};
+
+    gc_status status = write_last_rounds(compressor);
+    if (status == GC_OK && skippable->size > 0)
+        status = gc_seek_table_add(&compressor->table, (struct gc_seek_point){skippable->size, 0});
+    if (status == GC_OK)
+        status = gc_seek_table_encode(&compressor->table, &table);
+    if (status == GC_OK) {
+        const struct gc_frame frames[] = {{.out = skippable->data, .out_size = skippable->size},
+                                          {.out = table.data, .out_size = table.size}};
+        status = compressor->options.write(compressor->options.context, frames, GC_COUNT(frames));
+    }
+    gc_buffer_free(&table);
+    return status;
+}
+
+/* An input as parts */
+
+struct input_part {
+    struct gc_part part;
+    const struct gc_input *input; /* if it is seekable; otherwise the data is in `bytes` */
+    uint64_t start;
+    uint8_t bytes[];
+};
+
+static gc_status read_input_part(struct gc_part *part, uint8_t *buffer, size_t size,
+                                 uint64_t offset)
+{
+    const struct input_part *self = (struct input_part *)part;
+
+    if (!self->input) {
+        memcpy(buffer, self->bytes + offset, size);
+        return GC_OK;
+    }
+    gc_status status = gc_input_read_at(self->input, buffer, size, self->start + offset);
+    return status == GC_OK && offset + size == part->size ? gc_input_check_size(self->input)
+                                                          : status;
+}
+
+static void free_part(struct gc_part *part)
+{
+    free(part);
+}
+
+gc_status gc_compressor_add_input(struct gc_compressor *compressor, struct gc_input *input)
+{
+    bool seekable = gc_input_is_seekable(input);
+    size_t room = seekable ? 0 : PIPE_PART_SIZE, got = 0;
+    gc_status status;
+
+    do {
+        struct input_part *next = malloc(sizeof *next + room);
+        if (!next)
+            return gc_fail_memory();
+        *next = (struct input_part){.part = {.read = read_input_part, .destroy = free_part}};
+        if (seekable) {
+            next->input = input;
+            next->start = gc_input_position(input);
+            next->part.size = gc_input_remaining(input);
+            if (compressor->options.meter)
+                compressor->options.meter->total += next->part.size;
+            status = gc_input_seek(input, UINT64_MAX);
+        } else {
+            status = gc_source_read(input->source, next->bytes, room, &got);
+            next->part.size = got;
+        }
+        if (status == GC_OK)
+            status = gc_compressor_add(compressor, &next->part);
+        else
+            free(next);
+    } while (status == GC_OK && got == PIPE_PART_SIZE);
+    return status;
+}
