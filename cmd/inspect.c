@@ -81,7 +81,7 @@ static gc_status inspect_age(struct subject *subject)
     if (status != GC_OK)
         return status;
 
-    if (!gc_age_plaintext_size(&size, chunks_size))
+    if (!gc_aead_plaintext_size(&gc_aead_age, &size, chunks_size))
         return gc_fail(GC_ERR_FORMAT,
                        "%s: no whole file has this length: it is cut short or damaged",
                        input->name);

@@ -13,8 +13,8 @@
 #include "kernels/catalogue/primitive.h"
 #include "kernels/catalogue/rows.h"
 
-#define BITSLICED_PREFIX "bitsliced-" /* such rows are reached only through gc_cipher_bitsliced() \
-                                       */
+/* Such rows are reached only through gc_cipher_bitsliced(). */
+#define BITSLICED_PREFIX "bitsliced-"
 
 /* The ciphers found so far. They are never freed, so callers need not count references. */
 static struct known {
@@ -191,11 +191,6 @@ gc_status gc_cipher_of_aead(const struct gc_cipher **cipher, const struct gc_aea
     };
     snprintf(draft.name, sizeof draft.name, "%s", aead->name);
     return intern_with_default(cipher, &draft);
-}
-
-gc_status gc_cipher_sealed(const struct gc_cipher **cipher)
-{
-    return gc_cipher_of_aead(cipher, &gc_aead_age);
 }
 
 gc_status gc_cipher_bitsliced(const struct gc_cipher **cipher)

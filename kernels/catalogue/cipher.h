@@ -46,9 +46,6 @@ GC_CHECKED gc_status gc_cipher_find(const struct gc_cipher **cipher, const char 
 /* The cipher of a format's payload. `aead` must live as long as the process. */
 GC_CHECKED gc_status gc_cipher_of_aead(const struct gc_cipher **cipher, const struct gc_aead *aead);
 
-/* The same for gc_aead_age. */
-GC_CHECKED gc_status gc_cipher_sealed(const struct gc_cipher **cipher);
-
 /* Replaces *cipher with its constant-time form, or fails if it has none. */
 GC_CHECKED gc_status gc_cipher_bitsliced(const struct gc_cipher **cipher);
 

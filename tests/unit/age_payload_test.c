@@ -6,6 +6,8 @@
 #include "tests/support/age_forge.h"
 #include "tests/support/check.h"
 
+enum { FULL = 65536 };
+
 static struct gc_age_key *identity;
 
 struct chunk {
@@ -42,7 +44,7 @@ static gc_status open_payload(struct gc_engine *engine, enum gc_pipeline pipelin
 
 static void expect_chunks(gc_status status, const struct chunk *chunks, size_t count)
 {
-    static const uint8_t plaintext[GC_SEALED_CHUNK_SIZE];
+    static const uint8_t plaintext[FULL];
     struct forged_stanza stanza = forge_x25519();
     struct forgery file = {0};
     struct gc_engine *engine;
@@ -63,7 +65,6 @@ static void expect_chunks(gc_status status, const struct chunk *chunks, size_t c
 
 #define CHUNKS(...) \
     (const struct chunk[]){__VA_ARGS__}, GC_COUNT(((const struct chunk[]){__VA_ARGS__}))
-enum { FULL = GC_SEALED_CHUNK_SIZE };
 
 static void forged_payloads_open(void)
 {
@@ -103,7 +104,7 @@ static void the_plaintext_size_follows_from_the_length(void)
 
     for (uint64_t sealed = 0; next <= (uint64_t)3 * FULL; sealed++) {
         bool possible = sealed == next + 16 * gc_max(1, gc_units(next, FULL));
-        CHECK(gc_age_plaintext_size(&size, sealed) == possible);
+        CHECK(gc_aead_plaintext_size(&gc_aead_age, &size, sealed) == possible);
         if (possible)
             CHECK(size == next++);
     }

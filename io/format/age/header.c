@@ -258,12 +258,3 @@ bool gc_age_decode(uint8_t *bytes, size_t size, const char *text)
     return gc_base64_decode(bytes, size, &got, text, strlen(text), GC_BASE64_UNPADDED) &&
            got == size;
 }
-
-bool gc_age_plaintext_size(uint64_t *size, uint64_t chunks_size)
-{
-    uint64_t chunks = gc_units(chunks_size, GC_SEALED_SIZE);
-    if (chunks_size < GC_SEALED_TAG_SIZE)
-        return false;
-    *size = chunks_size - chunks * GC_SEALED_TAG_SIZE;
-    return chunks == 1 || *size > (chunks - 1) * GC_SEALED_CHUNK_SIZE;
-}

@@ -60,7 +60,4 @@ void gc_age_stanza_print(FILE *text, const struct gc_age_stanza *stanza);
 /* Whether `text` is the unpadded base64 of exactly `size` bytes. */
 GC_CHECKED bool gc_age_decode(uint8_t *bytes, size_t size, const char *text);
 
-/* The plaintext size for a payload of `chunks_size` bytes. False if no payload has that size. */
-GC_CHECKED bool gc_age_plaintext_size(uint64_t *size, uint64_t chunks_size);
-
 #endif
