@@ -84,6 +84,12 @@ GC_DEVICE void gc_gather(gc_word entry[4], gc_tables tables, const gc_word from[
     }
 }
 
+GC_DEVICE gc_word gc_lookup_first(gc_tables tables, gc_word word, gc_u32 byte)
+{
+    gc_u32 at = gc_scale_byte(word, byte, GC_ROW_SIZE, tables.column);
+    return *(GC_LOCAL const gc_u32 *)(tables.base + at);
+}
+
 #define GC_FIRST_TABLE(tables) 0
 
 #else
@@ -127,6 +133,13 @@ GC_DEVICE void gc_gather(gc_word entry[4], gc_tables tables, const gc_word from[
             gc_scale_byte(word, tables.table[(step - turn) & 3], GC_ROW_SIZE, tables.column[step]);
         entry[step] = *(GC_LOCAL const gc_u32 *)(tables.base + at);
     }
+}
+
+/* A lookup on its own, for one byte of `word`. To avoid conflicts, it is in GC_FIRST_TABLE(). */
+GC_DEVICE gc_word gc_lookup_first(gc_tables tables, gc_word word, gc_u32 byte)
+{
+    gc_u32 at = gc_scale_byte(word, byte, GC_ROW_SIZE, tables.column[0]);
+    return *(GC_LOCAL const gc_u32 *)(tables.base + at);
 }
 
 #define GC_FIRST_TABLE(tables) (tables).table[0]

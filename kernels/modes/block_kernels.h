@@ -1,19 +1,21 @@
 /* A block cipher's GPU kernels. Neighbouring threads take neighbouring blocks. */
 #include "kernels/modes/block.h"
+#include "kernels/modes/local_tables.h"
 
-/* Brings the tables into local memory, GC_COPIES times over; with no schedule, wipes them. */
-GC_DEVICE void fill_tables(GC_LOCAL gc_u32 *memory, GC_CONSTANT struct gc_schedule *schedule)
+GC_DEVICE void unpack_block(gc_word *words, gc_block block)
 {
-#if GC_USES_TABLES
-    GC_ROLLED
-    for (gc_u32 i = GC_THREAD; i < 4 * 256; i += GC_THREADS) {
-        gc_u32 entry = schedule ? schedule->tables[i / 256][i % 256] : 0;
-        GC_LOCAL gc_u32 *copies = memory + gc_tables_offset(i / 256, i % 256) / 4;
-        GC_ROLLED
-        for (gc_u32 copy = 0; copy < GC_COPIES; copy++) /* each thread starts in its own bank */
-            copies[(copy + i) % GC_COPIES] = entry;
-    }
-#endif
+    GC_UNROLL
+    for (int w = 0; w < GC_BLOCK_WORDS; w++)
+        words[w] = (gc_u32)(block.piece[w / 2] >> w % 2 * 32);
+}
+
+GC_DEVICE gc_block pack_block(const gc_word *words)
+{
+    gc_block block;
+    GC_UNROLL
+    for (int p = 0; p < GC_BLOCK_PIECES; p++)
+        block.piece[p] = words[2 * p] | (gc_u64)words[2 * p + 1] << 32;
+    return block;
 }
 
 /* A bundle's blocks lie GC_THREADS apart. One that runs past the end repeats its first. */
@@ -26,24 +28,16 @@ GC_DEVICE void feed_bundle(gc_word *words, enum gc_kernel mode, gc_block iv,
                            GC_GLOBAL const gc_block *in, gc_u64 first, gc_u64 count)
 {
     GC_UNROLL
-    for (int b = 0; b < GC_BUNDLE; b++) {
-        gc_block block = gc_mode_feed(mode, iv, in, block_index(first, b, count));
-        GC_UNROLL
-        for (int w = 0; w < GC_BLOCK_WORDS; w++)
-            words[b * GC_BLOCK_WORDS + w] = (gc_u32)(block.piece[w / 2] >> w % 2 * 32);
-    }
+    for (int b = 0; b < GC_BUNDLE; b++, words += GC_BLOCK_WORDS)
+        unpack_block(words, gc_mode_feed(mode, iv, in, block_index(first, b, count)));
 }
 
 GC_DEVICE void finish_bundle(gc_block *blocks, const gc_word *words, enum gc_kernel mode,
                              gc_block iv, GC_GLOBAL const gc_block *in, gc_u64 first, gc_u64 count)
 {
     GC_UNROLL
-    for (int b = 0; b < GC_BUNDLE; b++, words += GC_BLOCK_WORDS) {
-        GC_UNROLL
-        for (int p = 0; p < GC_BLOCK_PIECES; p++)
-            blocks[b].piece[p] = words[2 * p] | (gc_u64)words[2 * p + 1] << 32;
-        blocks[b] = gc_mode_finish(mode, blocks[b], iv, in, block_index(first, b, count));
-    }
+    for (int b = 0; b < GC_BUNDLE; b++, words += GC_BLOCK_WORDS)
+        blocks[b] = gc_mode_finish(mode, pack_block(words), iv, in, block_index(first, b, count));
 }
 
 /*
@@ -79,26 +73,37 @@ GC_DEVICE void run_bundles(enum gc_kernel mode, GC_GLOBAL gc_block *out,
     }
 }
 
-GC_DEVICE void run_blocks(enum gc_kernel mode, GC_GLOBAL void *out, GC_GLOBAL const void *in,
-                          GC_CONSTANT struct gc_schedule *schedule, struct gc_launch launch,
-                          GC_LOCAL gc_u32 *memory)
+#ifdef GC_CACHES_COUNTER
+#include "kernels/modes/cached_counter.h"
+#endif
+
+GC_DEVICE void run_blocks(enum gc_kernel mode, GC_GLOBAL gc_block *out,
+                          GC_GLOBAL const gc_block *in, GC_CONSTANT struct gc_schedule *schedule,
+                          struct gc_launch launch, GC_LOCAL gc_u32 *memory)
 {
+    gc_u64 count = (launch.size + GC_BLOCK_SIZE - 1) / GC_BLOCK_SIZE;
+    gc_tables tables = gc_tables_view(memory, GC_THREAD);
+
     GC_HOLD_KEYS(keys, schedule);
     fill_tables(memory, schedule);
     GC_BARRIER();
-    run_bundles(mode, (GC_GLOBAL gc_block *)out, (GC_GLOBAL const gc_block *)in,
-                gc_block_iv(launch), (launch.size + GC_BLOCK_SIZE - 1) / GC_BLOCK_SIZE, keys,
-                gc_tables_view(memory, GC_THREAD));
+#ifdef GC_CACHES_COUNTER
+    if (mode == GC_KERNEL_COUNTER)
+        run_cached_counter(out, in, gc_block_iv(launch), count, schedule, keys, tables);
+    else
+#endif
+        run_bundles(mode, out, in, gc_block_iv(launch), count, keys, tables);
     GC_BARRIER();
     fill_tables(memory, 0);
     GC_DROP_KEYS();
 }
 
-#define BLOCK_KERNEL(name)                                               \
-    GC_KERNEL(name)(GC_JOB_BUFFERS, struct gc_launch launch)             \
-    {                                                                    \
-        GC_TABLE_MEMORY(memory);                                         \
-        run_blocks(GC_KERNEL_##name, out, in, schedule, launch, memory); \
+#define BLOCK_KERNEL(name)                                                                      \
+    GC_KERNEL(name)(GC_JOB_BUFFERS, struct gc_launch launch)                                    \
+    {                                                                                           \
+        GC_TABLE_MEMORY(memory);                                                                \
+        run_blocks(GC_KERNEL_##name, (GC_GLOBAL gc_block *)out, (GC_GLOBAL const gc_block *)in, \
+                   schedule, launch, memory);                                                   \
     }
 
 #define GC_EACH_KERNEL(X) X(ECB_ENCRYPT) X(ECB_DECRYPT) X(CBC_DECRYPT) X(CFB_DECRYPT) X(COUNTER)

@@ -169,6 +169,17 @@ static void counters_carry_as_in_openssl(void)
     }
 }
 
+/* A GPU caches AES's first rounds until byte 14 of the counter wraps, with any length of carry. */
+static void cached_rounds_follow_the_counter(void)
+{
+    for (size_t width = 2; width <= 16; width += 7) {
+        check_fill(iv, sizeof iv, &seed);
+        memset(iv + 16 - width, 0xff, width - 1);
+        iv[14] -= 41;
+        compare(named("aes-192-ctr"), 300001);
+    }
+}
+
 static void large_jobs_are_sliced_right(void)
 {
     static const char *const names[] = {"aes-256-cbc", "twofish-128-ctr", "chacha20"};
@@ -298,6 +309,7 @@ int main(void)
     RUN(every_cipher_matches_the_reference);
     RUN(the_generic_path_splits_as_ours_does);
     RUN(counters_carry_as_in_openssl);
+    RUN(cached_rounds_follow_the_counter);
     RUN(large_jobs_are_sliced_right);
     RUN(pinned_and_pageable_spans_mix);
     RUN(many_keys_are_live_at_once);

@@ -1,0 +1,14 @@
+/* Copies a cipher's tables to local memory, GC_COPIES times over; with no schedule, wipes them. */
+GC_DEVICE void fill_tables(GC_LOCAL gc_u32 *memory, GC_CONSTANT struct gc_schedule *schedule)
+{
+#if GC_USES_TABLES
+    GC_ROLLED
+    for (gc_u32 i = GC_THREAD; i < 4 * 256; i += GC_THREADS) {
+        gc_u32 entry = schedule ? schedule->tables[i / 256][i % 256] : 0;
+        GC_LOCAL gc_u32 *copies = memory + gc_tables_offset(i / 256, i % 256) / 4;
+        GC_ROLLED
+        for (gc_u32 copy = 0; copy < GC_COPIES; copy++) /* each thread starts in its own bank */
+            copies[(copy + i) % GC_COPIES] = entry;
+    }
+#endif
+}
