@@ -1,6 +1,7 @@
 /* `gpucrypt speed`: rates with no file in the way. Each output is checked against the CPU's. */
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "cmd/command.h"
 #include "cmd/run/flags.h"
@@ -32,7 +33,7 @@ static const struct gc_option_group groups[] = {
 };
 
 static const char *usual_ciphers[] = {
-    "aes-128-ecb",     "aes-256-ecb",     "aes-128-ctr",  "camellia-128-ecb",
+    "aes-128-ecb",     "aes-256-ecb",     "aes-128-ctr",  "aes-256-gcm", "camellia-128-ecb",
     "serpent-128-ecb", "twofish-128-ecb", "des-ede3-ecb", "chacha20",
 };
 
@@ -44,10 +45,19 @@ struct bench {
     const uint8_t *wanted;
 };
 
+static const struct gc_aead *find_aead(const char *name)
+{
+    if (strcasecmp(name, gc_aead_gcm_128.name) == 0)
+        return &gc_aead_gcm_128;
+    if (strcasecmp(name, gc_aead_gcm_256.name) == 0)
+        return &gc_aead_gcm_256;
+    return strcmp(name, "age") == 0 ? &gc_aead_age : NULL;
+}
+
 static gc_status find_cipher(const struct gc_cipher **cipher, const char *name, bool bitsliced)
 {
-    gc_status status = strcmp(name, "age") == 0 ? gc_cipher_of_aead(cipher, &gc_aead_age)
-                                                : gc_cipher_find(cipher, name);
+    const struct gc_aead *aead = find_aead(name);
+    gc_status status = aead ? gc_cipher_of_aead(cipher, aead) : gc_cipher_find(cipher, name);
     if (status == GC_ERR_ARGUMENT)
         return gc_fail(status, "unknown cipher %s; `gpucrypt enc -list` names them", name);
     if (status == GC_OK && (*cipher)->mode == GC_MODE_WRAP)
@@ -138,7 +148,7 @@ static gc_status print_rows(struct bench *bench, struct gc_words names)
                            &bench->pinned_out};
     gc_status status = GC_OK;
 
-    bench->room = gc_aead_payload_size(&gc_aead_age, bench->size);
+    bench->room = gc_aead_payload_size(&gc_aead_gcm_256, bench->size); /* it has the most tags */
     for (size_t i = 0; i < GC_COUNT(buffers); i++) {
         *buffers[i] = gc_pinned_alloc(i < 3 ? NULL : device->pinner, bench->room);
         if (!*buffers[i])

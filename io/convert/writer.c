@@ -177,8 +177,8 @@ static gc_status extend_tail(struct gc_writer *writer, struct gc_ranges ranges, 
         gather_on_host(writer->host_tail, &window);
         return tail->ciphertext ? upload_tail(writer, held, window.size) : GC_OK;
     }
-    if (!tail->ciphertext &&
-        (status = gc_device_job_reserve(tail, device, gc_aead_stored_chunk_size(aead))) == GC_OK)
+    size_t room = gc_aead_payload_size(aead, aead->chunking.chunk_size); /* if it is the last */
+    if (!tail->ciphertext && (status = gc_device_job_reserve(tail, device, room)) == GC_OK)
         status = upload_tail(writer, 0, held);
     if (status == GC_OK)
         status = gather_on_device(tail, &window);

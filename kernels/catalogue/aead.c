@@ -9,7 +9,18 @@ const struct gc_aead gc_aead_age = {
     .primitive = &gc_primitive_chacha20,
     .key_size = 32,
     .chunking = {.chunk_size = 64 * GC_KIB, .tag_size = 16, .final_rule = GC_FINAL_MARKED},
+    .max_chunks = UINT64_MAX,
 };
+
+/* https://c2sp.org/chunked-encryption */
+#define GCM(bits)                                                                                \
+    {                                                                                            \
+        .name = "AES-" #bits "-GCM", .primitive = &gc_primitive_aes_gcm, .key_size = (bits) / 8, \
+        .iv_size = 12,                                                                           \
+        .chunking = {.chunk_size = 16 * GC_KIB, .tag_size = 16, .final_rule = GC_FINAL_SHORT},   \
+        .max_chunks = (uint64_t)1 << 38,                                                         \
+    }
+const struct gc_aead gc_aead_gcm_128 = GCM(128), gc_aead_gcm_256 = GCM(256);
 
 size_t gc_aead_stored_chunk_size(const struct gc_aead *aead)
 {

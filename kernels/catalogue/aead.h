@@ -12,15 +12,10 @@ struct gc_aead {
     size_t key_size;
     size_t iv_size; /* of the base nonce: 12, or 0 if it is all zeros */
     struct gc_chunking chunking;
+    uint64_t max_chunks; /* under one key */
 };
 
-extern const struct gc_aead gc_aead_age;
-
-enum {
-    GC_SEALED_CHUNK_SIZE = 65536,
-    GC_SEALED_TAG_SIZE = 16,
-    GC_SEALED_SIZE = GC_SEALED_CHUNK_SIZE + GC_SEALED_TAG_SIZE,
-};
+extern const struct gc_aead gc_aead_age, gc_aead_gcm_128, gc_aead_gcm_256;
 
 /* What a full chunk takes in the payload, with its tag. */
 size_t gc_aead_stored_chunk_size(const struct gc_aead *aead);

@@ -5,6 +5,7 @@
  */
 /* clang-format off */
 GC_CIPHER(aes, GC_CPU_LIBCRYPTO, {"aes-128", 16}, {"aes-192", 24}, {"aes-256", 32})
+GC_CIPHER(aes_gcm, GC_CPU_LIBCRYPTO, {0}) /* reached only through a struct gc_aead */
 GC_CIPHER(aes_bitsliced, GC_CPU_OURS, {"bitsliced-aes-128", 16}, {"bitsliced-aes-192", 24}, {"bitsliced-aes-256", 32})
 GC_CIPHER(camellia, GC_CPU_OURS, {"camellia-128", 16}, {"camellia-192", 24}, {"camellia-256", 32})
 GC_CIPHER(des, GC_CPU_OURS, {"des", 8}, {"des-ede", 16}, {"des-ede3", 24})

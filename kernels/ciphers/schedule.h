@@ -7,6 +7,8 @@
  *   GC_USES_TABLES  whether they read its tables
  *   GC_GROUP_SIZE   the threads in a GPU work-group, which bounds the registers of each
  *
+ * It may also define GC_CACHES_COUNTER or GC_GCM, which select kernels that only AES can use.
+ *
  *   GC_DEVICE void cipher_encrypt(gc_word *block, gc_keys keys, gc_tables tables);
  *   GC_DEVICE void cipher_decrypt(gc_word *block, gc_keys keys, gc_tables tables);
  *

@@ -149,12 +149,21 @@ static bool ends_malformed(const struct gc_job *job)
             !gc_aead_plaintext_size(job->key->cipher->aead, &unused, job->offset + job->in_size));
 }
 
+static bool is_past_limit(const struct gc_job *job)
+{
+    const struct gc_aead *aead = job->key->cipher->aead;
+    return aead &&
+           job->offset / job->key->framing.in_unit + gc_job_chunk_count(job) > aead->max_chunks;
+}
+
 gc_status gc_engine_run(struct gc_engine *engine, struct gc_job *job)
 {
     size_t unit = job->key->framing.in_unit;
     bool whole = job->in_size % unit == 0;
     if (job->offset % unit != 0 || (!whole && (!job->last || gc_cipher_pads(job->key->cipher))))
         return gc_fail(GC_ERR_LENGTH, "the data is not a whole number of %zu-byte blocks", unit);
+    if (is_past_limit(job))
+        return gc_fail(GC_ERR_LENGTH, "the stream has more chunks than its format allows");
     if (!ends_malformed(job))
         return dispatch(engine, job);
 

@@ -5,11 +5,15 @@
 /* A multiple of the usual resident groups per unit (1, 2, 3, 4, 6, 8), so the last wave is full. */
 enum { GROUPS_PER_UNIT = 24 };
 
+/* The most local memory that a kernel adds to them: GHASH's table, and a few words for each warp.
+ */
+#define BESIDE_WIDE_TABLES (33 * GC_KIB)
+
 unsigned gc_gpu_copies(size_t local_memory, const struct gc_engine_config *config)
 {
     if (config->local_memory)
         local_memory = gc_min(local_memory, config->local_memory);
-    if (local_memory >= GC_TABLES_SIZE(GC_WIDE_COPIES) + sizeof(gc_u32[GC_MAX_KEY_WORDS]))
+    if (local_memory >= GC_TABLES_SIZE(GC_WIDE_COPIES) + BESIDE_WIDE_TABLES)
         return GC_WIDE_COPIES;
     unsigned copies = GC_NARROW_COPIES;
     while (copies > 0 && GC_TABLES_SIZE(copies) >= local_memory) /* compilers keep a few bytes */

@@ -5,21 +5,8 @@
  * Each of T threads evaluates every Tth term by Horner's rule in r^T, and lifts its sum by the
  * power of r that its last term still lacks. T is a power of two.
  */
+#include "kernels/modes/chunk.h"
 #include "kernels/modes/poly1305.h"
-
-/* Zeros what lies past `size` in quad `at`. */
-GC_DEVICE quad quad_trim(quad data, gc_u32 at, gc_u32 size)
-{
-    if (16 * at + 16 > size) {
-        GC_UNROLL
-        for (gc_u32 i = 0; i < 4; i++) {
-            gc_u32 start = 16 * at + 4 * i, kept = size > start ? size - start : 0;
-            if (kept < 4)
-                data.word[i] &= (1u << 8 * kept) - 1;
-        }
-    }
-    return data;
-}
 
 /* r^exponent, for an exponent up to GC_THREADS, and r^GC_THREADS too. */
 GC_DEVICE poly_number poly_powers(poly_number *stride, poly_number r, gc_u32 exponent)
@@ -89,18 +76,25 @@ GC_DEVICE poly_number add_shares(poly_number share, GC_LOCAL quad *tile)
     return poly_carry(wide);
 }
 
-#define AEAD_MEMORY(name) GC_SHARED quad name[TILE_QUADS]
+#define AEAD_THREADS GC_THREADS
+#define AEAD_BARRIER() GC_BARRIER()
+#define AEAD_MEMORY(name, schedule) GC_SHARED quad name[TILE_QUADS]
 
-GC_DEVICE void aead_chunk(gc_u32 tag[4], bool opening, GC_GLOBAL quad *out,
-                          GC_GLOBAL const quad *in, gc_u32 size, const gc_u32 nonce[3],
-                          gc_keys keys, GC_LOCAL quad *tile)
+GC_DEVICE void aead_prepare(GC_LOCAL quad *tile)
 {
-    gc_word position[4] = {0, nonce[0], nonce[1], nonce[2]}, one_time_key[16];
+    (void)tile;
+}
+
+GC_DEVICE quad aead_chunk(bool opening, struct chunk_view chunk, gc_keys keys, GC_LOCAL quad *tile)
+{
+    gc_word position[4] = {0, chunk.nonce[0], chunk.nonce[1], chunk.nonce[2]}, one_time_key[16];
+    quad tag;
 
     cipher_keystream(one_time_key, position, keys);
-    poly_number share =
-        run_chunk(opening, out, in, size, position, poly_clamp(one_time_key), keys, tile);
-    poly_tag(tag, add_shares(share, tile), one_time_key + 4);
+    poly_number share = run_chunk(opening, chunk.out, chunk.in, chunk.size, position,
+                                  poly_clamp(one_time_key), keys, tile);
+    poly_tag(tag.word, add_shares(share, tile), one_time_key + 4);
+    return tag;
 }
 
 GC_DEVICE void aead_wipe(GC_LOCAL quad *tile)

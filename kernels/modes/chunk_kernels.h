@@ -1,15 +1,37 @@
 /*
- * Sealing and opening on a GPU, one group to a chunk, for any AEAD and any struct gc_chunking. The
- * AEAD's file, included before this one, supplies:
+ * Sealing and opening on a GPU, for any AEAD and any struct gc_chunking. The AEAD's file, included
+ * before this one, supplies:
  *
- *   AEAD_MEMORY(name)  declares its local memory
- *   aead_chunk()       transforms a chunk and gives thread 0 the tag; it passes a barrier
- *   aead_wipe()        clears the local memory
+ *   AEAD_THREADS                 how many neighbouring threads share a chunk
+ *   AEAD_BARRIER()               orders their accesses to all memory
+ *   AEAD_MEMORY(name, schedule)  declares its local memory
+ *   aead_prepare(), aead_wipe()  fill and clear that memory
+ *   aead_chunk()                 transforms a chunk, passes a barrier, and gives the first thread
+ * the tag
  *
  * `in` and `out` are aligned to 16 bytes and do not overlap. Text is read and written in whole
  * quads, so opening writes up to 15 bytes past the end of the plaintext.
  */
-#include "kernels/modes/chunking.h"
+#include "kernels/modes/chunk.h"
+
+#define GROUP_CHUNKS (GC_THREADS / AEAD_THREADS) /* how many a group takes at a time */
+#define CHUNK_OF_GROUP (GC_THREAD / AEAD_THREADS)
+#define THREAD_OF_CHUNK (GC_THREAD % AEAD_THREADS)
+
+GC_DEVICE struct chunk_view find_chunk(GC_GLOBAL void *out, GC_GLOBAL const void *in,
+                                       struct gc_chunk_launch launch, gc_u64 index, bool opening)
+{
+    gc_u64 plain = index * launch.chunking.chunk_size / 16;
+    gc_u64 sealed = plain + index * launch.chunking.tag_size / 16;
+    struct chunk_view chunk;
+
+    chunk.out = (GC_GLOBAL quad *)out + (opening ? plain : sealed);
+    chunk.in = (GC_GLOBAL const quad *)in + (opening ? sealed : plain);
+    chunk.size = gc_chunk_size(launch, index, opening);
+    gc_chunk_nonce(chunk.nonce, launch, index);
+    chunk.exists = index < launch.count;
+    return chunk;
+}
 
 /* After a short chunk the tag is not aligned, so these two go byte by byte. */
 GC_DEVICE void store_tag(GC_GLOBAL unsigned char *to, const gc_u32 tag[4])
@@ -32,27 +54,24 @@ GC_DEVICE void zero_chunk(GC_GLOBAL quad *text, gc_u32 size)
 {
     quad zero = {{0, 0, 0, 0}};
     GC_ROLLED
-    for (gc_u32 at = GC_THREAD; 16 * at < size; at += GC_THREADS)
+    for (gc_u32 at = THREAD_OF_CHUNK; 16 * at < size; at += AEAD_THREADS)
         text[at] = zero;
 }
 
+/* Neighbouring chunks go to different groups, so that a short launch still uses all of them. */
 GC_KERNEL(SEAL)(GC_JOB_BUFFERS, struct gc_chunk_launch launch)
 {
-    AEAD_MEMORY(memory);
+    AEAD_MEMORY(memory, schedule);
     GC_HOLD_KEYS(keys, schedule);
-    gc_u32 unit = launch.chunking.chunk_size;
 
-    for (gc_u64 i = GC_GROUP; i < launch.count; i += GC_GROUPS) {
-        GC_GLOBAL const unsigned char *from = (GC_GLOBAL const unsigned char *)in + i * unit;
-        GC_GLOBAL unsigned char *to =
-            (GC_GLOBAL unsigned char *)out + i * (unit + launch.chunking.tag_size);
-        gc_u32 size = gc_chunk_size(launch, i, false), nonce[GC_NONCE_WORDS], tag[4];
+    aead_prepare(memory);
+    for (gc_u64 first = GC_GROUP; first < launch.count; first += GC_GROUPS * GROUP_CHUNKS) {
+        gc_u64 i = first + CHUNK_OF_GROUP * GC_GROUPS;
+        struct chunk_view chunk = find_chunk(out, in, launch, i, false);
+        quad tag = aead_chunk(false, chunk, keys, memory);
 
-        gc_chunk_nonce(nonce, launch, i);
-        aead_chunk(tag, false, (GC_GLOBAL quad *)to, (GC_GLOBAL const quad *)from, size, nonce,
-                   keys, memory);
-        if (GC_THREAD == 0)
-            store_tag(to + size, tag);
+        if (chunk.exists && THREAD_OF_CHUNK == 0)
+            store_tag((GC_GLOBAL unsigned char *)chunk.out + chunk.size, tag.word);
     }
     aead_wipe(memory);
 }
@@ -60,26 +79,25 @@ GC_KERNEL(SEAL)(GC_JOB_BUFFERS, struct gc_chunk_launch launch)
 /* An authentic chunk's verdict is the launch's ticket. Any other chunk's, and its output, is 0. */
 GC_KERNEL(OPEN)(GC_JOB_BUFFERS, GC_GLOBAL gc_u64 *verdicts, struct gc_chunk_launch launch)
 {
-    AEAD_MEMORY(memory);
-    GC_SHARED gc_u32 authentic;
+    AEAD_MEMORY(memory, schedule);
+    GC_SHARED gc_u32 authentic[GROUP_CHUNKS];
     GC_HOLD_KEYS(keys, schedule);
-    gc_u32 unit = launch.chunking.chunk_size;
 
-    for (gc_u64 i = GC_GROUP; i < launch.count; i += GC_GROUPS) {
-        GC_GLOBAL const unsigned char *from =
-            (GC_GLOBAL const unsigned char *)in + i * (unit + launch.chunking.tag_size);
-        GC_GLOBAL quad *to = (GC_GLOBAL quad *)out + i * (unit / 16);
-        gc_u32 size = gc_chunk_size(launch, i, true), nonce[GC_NONCE_WORDS], tag[4];
+    aead_prepare(memory);
+    for (gc_u64 first = GC_GROUP; first < launch.count; first += GC_GROUPS * GROUP_CHUNKS) {
+        gc_u64 i = first + CHUNK_OF_GROUP * GC_GROUPS;
+        struct chunk_view chunk = find_chunk(out, in, launch, i, true);
+        quad tag = aead_chunk(true, chunk, keys, memory);
 
-        gc_chunk_nonce(nonce, launch, i);
-        aead_chunk(tag, true, to, (GC_GLOBAL const quad *)from, size, nonce, keys, memory);
-        if (GC_THREAD == 0) {
-            authentic = tag_matches(from + size, tag);
-            verdicts[i] = authentic ? launch.ticket : 0;
+        if (chunk.exists && THREAD_OF_CHUNK == 0) {
+            bool matches =
+                tag_matches((GC_GLOBAL const unsigned char *)chunk.in + chunk.size, tag.word);
+            authentic[CHUNK_OF_GROUP] = matches;
+            verdicts[i] = matches ? launch.ticket : 0;
         }
-        GC_BARRIER();
-        if (!authentic)
-            zero_chunk(to, size);
+        AEAD_BARRIER();
+        if (chunk.exists && !authentic[CHUNK_OF_GROUP])
+            zero_chunk(chunk.out, chunk.size);
     }
     aead_wipe(memory);
 }

@@ -18,7 +18,9 @@
     GC_GLOBAL void *out, GC_GLOBAL const void *in, \
         GC_CONSTANT struct gc_schedule *GC_RESTRICT schedule
 
-#if GC_BLOCK_WORDS == 16
+#if defined(GC_GCM)
+#include "kernels/modes/gcm.h"
+#elif GC_BLOCK_WORDS == 16
 #include "kernels/modes/stream_kernels.h"
 #else
 #include "kernels/modes/block_kernels.h"

@@ -4,20 +4,9 @@
  * tile of local memory.
  */
 #include "kernels/modes/launch.h"
+#include "kernels/modes/quad.h"
 
 #define TILE_QUADS (4 * GC_THREADS)
-
-typedef struct __attribute__((aligned(16))) {
-    gc_u32 word[4];
-} quad;
-
-GC_DEVICE quad quad_xor(quad a, quad b)
-{
-    GC_UNROLL
-    for (int i = 0; i < 4; i++)
-        a.word[i] ^= b.word[i];
-    return a;
-}
 
 /* Shuffled so that neither the writes, 64 bytes apart, nor the reads meet in a bank. */
 GC_DEVICE gc_u32 tile_place(gc_u32 index)

@@ -17,7 +17,9 @@ add_speeds() {
 # speeds_of PROGRAM BACKEND COLUMN_PREFIX
 speeds_of() {
     add_speeds "$@" {aes-128,aes-256,camellia-128,twofish-128,serpent-128,des-ede3}-ecb chacha20 age
+    add_speeds "$@" aes-{128,256}-ctr
     add_speeds "$@" -bitsliced aes-128-ctr
+    [[ $1 != gpucrypt ]] || add_speeds "$@" aes-{128,256}-gcm
 }
 
 speeds_in_turns() {

@@ -51,6 +51,8 @@ const struct test_engine *engines_open(bool with_lesser)
 
 void engines_close(void)
 {
-    while (count > 0)
+    while (count > 0) {
         gc_engine_close(engines[--count].engine);
+        engines[count].engine = NULL;
+    }
 }

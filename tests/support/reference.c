@@ -64,7 +64,7 @@ size_t reference_encrypt(const struct gc_cipher *cipher, const uint8_t *key, con
     uint8_t state[GC_MAX_IV_SIZE];
 
     if (cipher->mode == GC_MODE_SEALED)
-        return reference_seal(key, 0, true, out, in, size);
+        return reference_seal(cipher->aead, key, iv, 0, true, out, in, size);
     memcpy(state, iv, cipher->iv_size);
     if (nettle)
         by_nettle(nettle, cipher->mode, key, state, out, in, size);
@@ -73,13 +73,13 @@ size_t reference_encrypt(const struct gc_cipher *cipher, const uint8_t *key, con
     return size;
 }
 
-size_t reference_seal_chunk(const uint8_t *key, const uint8_t nonce[12], uint8_t *out,
-                            const uint8_t *in, size_t size)
+static size_t seal_chunk(const char *name, const uint8_t *key, const uint8_t nonce[12],
+                         uint8_t *out, const uint8_t *in, size_t size)
 {
     EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
     int written;
 
-    CHECK(context && EVP_EncryptInit_ex2(context, EVP_chacha20_poly1305(), key, nonce, NULL));
+    CHECK(context && EVP_EncryptInit_ex2(context, EVP_get_cipherbyname(name), key, nonce, NULL));
     CHECK(EVP_EncryptUpdate(context, out, &written, in, (int)size));
     CHECK(EVP_EncryptFinal_ex(context, out + size, &written));
     CHECK(EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, 16, out + size) > 0);
@@ -87,20 +87,26 @@ size_t reference_seal_chunk(const uint8_t *key, const uint8_t nonce[12], uint8_t
     return size + 16;
 }
 
-size_t reference_seal(const uint8_t *key, uint64_t first, bool last, uint8_t *out,
-                      const uint8_t *in, size_t size)
+size_t reference_seal(const struct gc_aead *aead, const uint8_t *key, const uint8_t *base_nonce,
+                      uint64_t first, bool last, uint8_t *out, const uint8_t *in, size_t size)
 {
+    bool age = aead == &gc_aead_age;
+    size_t full = (age ? 64 : 16) * GC_KIB, part;
     uint8_t *start = out;
 
     do {
-        size_t part = gc_min(size, 64 * GC_KIB);
-        uint8_t nonce[12] = {[11] = last && part == size};
+        uint8_t nonce[12] = {0};
+        part = gc_min(size, full);
+        if (age)
+            nonce[11] = last && part == size;
+        else
+            memcpy(nonce, base_nonce, sizeof nonce);
         for (int i = 0; i < 8; i++)
-            nonce[10 - i] = (uint8_t)(first >> 8 * i);
-        out += reference_seal_chunk(key, nonce, out, in, part);
+            nonce[(age ? 10 : 11) - i] ^= (uint8_t)(first >> 8 * i);
+        out += seal_chunk(aead->name, key, nonce, out, in, part);
         in += part;
         size -= part;
         first++;
-    } while (size > 0);
+    } while (size > 0 || (!age && last && part == full));
     return (size_t)(out - start);
 }

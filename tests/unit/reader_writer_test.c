@@ -11,13 +11,10 @@
 #include "tests/support/engines.h"
 #include "tests/support/scratch.h"
 
-enum {
-    CHUNK = 65536,
-    STORED = CHUNK + 16,
-    MOST_SIZE = 10 << 20,
-    MOST_PARTS = 40,
-    UNTOUCHED = 0xa5
-};
+#define CHUNK ((size_t)cipher->aead->chunking.chunk_size)
+#define STORED (CHUNK + 16)
+
+enum { MOST_SIZE = 10 << 20, MOST_PARTS = 40, UNTOUCHED = 0xa5 };
 
 static const struct test_engine *engines;
 static struct gc_engine *cpu;
@@ -33,7 +30,7 @@ static gc_status read_header(struct gc_key **key, struct gc_header *unused, stru
 {
     (void)unused, (void)params;
     CHECK_OK(gc_source_read(*top, fetched, sizeof header, &(size_t){0}));
-    return gc_key_create(key, cipher, GC_DECRYPT, secret, NULL);
+    return gc_key_create(key, cipher, GC_DECRYPT, secret, secret);
 }
 
 static gc_status write_header(struct gc_key **key, struct gc_header *made, const void *params)
@@ -41,7 +38,7 @@ static gc_status write_header(struct gc_key **key, struct gc_header *made, const
     (void)params;
     CHECK((made->bytes = malloc(made->size = sizeof header)) != NULL);
     memcpy(made->bytes, header, sizeof header);
-    return gc_key_create(key, cipher, GC_ENCRYPT, secret, NULL);
+    return gc_key_create(key, cipher, GC_ENCRYPT, secret, secret);
 }
 
 static const struct gc_format format = {.read_header = read_header, .write_header = write_header};
@@ -52,7 +49,7 @@ static size_t seal_in_one_job(size_t size)
     struct gc_job job = {
         .last = true, .in = plain, .in_size = size, .out = mempcpy(sealed, header, sizeof header)};
 
-    CHECK_OK(gc_key_create(&job.key, cipher, GC_ENCRYPT, secret, NULL));
+    CHECK_OK(gc_key_create(&job.key, cipher, GC_ENCRYPT, secret, secret));
     CHECK_OK(gc_engine_run(cpu, &job));
     gc_key_destroy(job.key);
     return sizeof header + job.out_size;
@@ -209,7 +206,7 @@ static gc_status read_ranges(const struct gc_reader *reader, struct gc_device *d
 
 static void ranges_in_any_order_give_their_bytes(void)
 {
-    static const size_t sizes[] = {0, 1, CHUNK - 1, CHUNK, CHUNK + 1, 32 * CHUNK, 5000001};
+    const size_t sizes[] = {0, 1, CHUNK - 1, CHUNK, CHUNK + 1, 32 * CHUNK, 5000001};
     gpucrypt_range ranges[MOST_PARTS];
     struct gc_reader reader;
 
@@ -303,14 +300,10 @@ static void a_failed_write_does_not_leave_threads_waiting(void)
     }
 }
 
-int main(void)
+static void test_aead(const struct gc_aead *aead)
 {
-    scratch_enter();
-    engines = engines_open(false);
-    check_fill(plain, sizeof plain, &seed);
-    CHECK_OK(gc_engine_open(&cpu, &(struct gc_engine_config){.backend = "cpu", .threads = 3}));
-    CHECK_OK(gc_cipher_of_aead(&cipher, &gc_aead_age));
-
+    printf("# %s\n", aead->name);
+    CHECK_OK(gc_cipher_of_aead(&cipher, aead));
     RUN(any_mix_of_spans_gives_the_same_file);
     RUN(a_write_long_enough_to_be_mapped_gives_the_same_file);
     RUN(ranges_in_any_order_give_their_bytes);
@@ -318,6 +311,16 @@ int main(void)
     RUN(a_file_with_a_wrong_end_does_not_open);
     RUN(a_file_that_shrinks_is_an_error);
     RUN(a_failed_write_does_not_leave_threads_waiting);
+}
+
+int main(void)
+{
+    scratch_enter();
+    engines = engines_open(false);
+    check_fill(plain, sizeof plain, &seed);
+    CHECK_OK(gc_engine_open(&cpu, &(struct gc_engine_config){.backend = "cpu", .threads = 3}));
+    test_aead(&gc_aead_age);
+    test_aead(&gc_aead_gcm_256);
     gc_engine_close(cpu);
     engines_close();
     return check_end();

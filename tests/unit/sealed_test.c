@@ -1,4 +1,4 @@
-/* age's payload cipher on every back end, against libcrypto; and Poly1305's arithmetic alone. */
+/* Each AEAD on every back end, against libcrypto; and Poly1305's arithmetic alone. */
 #include <openssl/evp.h>
 #include <string.h>
 
@@ -10,13 +10,17 @@
 #include "tests/support/engines.h"
 #include "tests/support/reference.h"
 
-enum { CHUNK = 65536, SEALED = CHUNK + 16, CHUNKS = 20 };
+#define CHUNK ((size_t)aead->chunking.chunk_size)
+#define SEALED (CHUNK + 16)
+#define CHUNKS (20 * GC_MAX_AEAD_CHUNK_SIZE / CHUNK)
+
+enum { ROOM = 21 * GC_MAX_AEAD_CHUNK_SIZE };
 
 static const struct test_engine *engines;
 static uint64_t seed = 2;
-static const struct gc_aead *aead = &gc_aead_age;
+static const struct gc_aead *aead;
 static uint8_t key[32], base_nonce[12];
-static uint8_t plain[CHUNKS * SEALED], sealed[CHUNKS * SEALED], result[CHUNKS * SEALED + 1];
+static uint8_t plain[ROOM], sealed[ROOM], result[ROOM];
 
 static gc_status run(const struct test_engine *on, enum gc_direction direction, struct gc_job *job)
 {
@@ -32,7 +36,7 @@ static gc_status run(const struct test_engine *on, enum gc_direction direction, 
 
 static void compare(size_t size, uint64_t first, bool last)
 {
-    size_t sealed_size = reference_seal(key, first, last, sealed, plain, size);
+    size_t sealed_size = reference_seal(aead, key, base_nonce, first, last, sealed, plain, size);
     for (const struct test_engine *on = engines; on->engine; on++) {
         CONTEXT("%s, %zu bytes from chunk %llu", on->name, size, (unsigned long long)first);
         struct gc_job job = {.offset = first * CHUNK, .last = last, .in = plain, .in_size = size};
@@ -49,10 +53,11 @@ static void compare(size_t size, uint64_t first, bool last)
 
 static void every_size_matches_libcrypto(void)
 {
-    static const size_t edges[] = {2048, 8192, CHUNK, 2 * CHUNK, (CHUNKS - 1) * CHUNK};
+    const size_t edges[] = {480, 2048, 4064, 8192, CHUNK, 2 * CHUNK, (CHUNKS - 1) * CHUNK};
     check_fill(plain, sizeof plain, &seed);
     for (size_t size = 0; size < 70; size++) {
         check_fill(key, sizeof key, &seed);
+        check_fill(base_nonce, sizeof base_nonce, &seed);
         compare(size, 0, true);
     }
     for (size_t i = 0; i < GC_COUNT(edges); i++)
@@ -62,17 +67,18 @@ static void every_size_matches_libcrypto(void)
 
 static void the_nonce_counts_through_all_its_bytes(void)
 {
-    for (int bits = 8; bits < 48; bits += 8)
+    for (int bits = 8; bits < 48 && aead->max_chunks >> bits > 0; bits += 8)
         compare(2 * CHUNK, ((uint64_t)1 << bits) - 1, bits % 16 == 0);
 }
 
 static void ciphertext_of_all_ones_carries_right(void)
 {
     for (int trial = 0; trial < 20; trial++) {
-        size_t size = trial % 2 ? CHUNK : 16 * (1 + check_random(&seed) % 4096);
+        size_t size = trial % 2 ? CHUNK : 16 * (1 + check_random(&seed) % (CHUNK / 16));
         check_fill(key, sizeof key, &seed);
         memset(sealed, 0xff, size);
-        reference_seal(key, 0, true, plain, sealed, size); /* the plaintext that gives it */
+        reference_seal(aead, key, base_nonce, 0, true, plain, sealed,
+                       size); /* the plaintext that gives it */
         compare(size, 0, true);
         CHECK(sealed[0] == 0xff && sealed[size - 1] == 0xff);
     }
@@ -96,7 +102,8 @@ static void expect_rejection(size_t size, size_t good_chunks)
 static void only_verified_chunks_are_released(void)
 {
     check_fill(plain, sizeof plain, &seed);
-    size_t size = reference_seal(key, 0, true, sealed, plain, (CHUNKS - 1) * CHUNK + 5);
+    size_t size =
+        reference_seal(aead, key, base_nonce, 0, true, sealed, plain, (CHUNKS - 1) * CHUNK + 5);
     const size_t flips[] = {0, CHUNK - 1, CHUNK, SEALED - 1, 13 * SEALED + 77, size - 17, size - 1};
     for (size_t i = 0; i < GC_COUNT(flips); i++) {
         sealed[flips[i]] ^= 0x80;
@@ -105,10 +112,14 @@ static void only_verified_chunks_are_released(void)
     }
     expect_rejection(0, 0);
     expect_rejection(15, 0);
-    expect_rejection(2 * SEALED, 1);
+    expect_rejection(2 * SEALED, aead == &gc_aead_age ? 1 : 2);
     expect_rejection(2 * SEALED + 15, 2);
+    expect_rejection(2 * SEALED + 16, 2);
+    if (aead != &gc_aead_age)
+        return;
 
-    reference_seal(key, 2, true, sealed + 2 * SEALED, plain, 0); /* authentic, but empty */
+    reference_seal(aead, key, base_nonce, 2, true, sealed + 2 * SEALED, plain,
+                   0); /* authentic, but empty */
     expect_rejection(2 * SEALED + 16, 2);
 }
 
@@ -123,7 +134,7 @@ static void open_in_slot(struct gc_gpu *gpu, struct gc_job *job)
     CHECK(gc_gpu_conclude_job(job, &slot->verdicts) == GC_ERR_AUTH && job->out_size == CHUNK);
 
     /* Had the next launch not run, the verdicts that this one left would approve nothing. */
-    CHECK_OK(gc_verdicts_reset(gpu, &slot->verdicts, 3));
+    CHECK_OK(gc_verdicts_reset(gpu, &slot->verdicts, gc_job_chunk_count(job)));
     CHECK_OK(gc_slot_wait(gpu, slot, gc_verdicts_fetch(gpu, slot->queue, &slot->verdicts)));
     CHECK(gc_verdicts_passed(&slot->verdicts) == 0);
     gc_slot_give_back(gpu, slot);
@@ -135,11 +146,11 @@ static void a_failed_chunk_is_zeroed_on_the_device(void)
     struct gc_job job = {.last = true, .in = sealed};
     bool tested = false;
 
-    job.in_size = reference_seal(key, 0, true, sealed, plain, 3 * CHUNK);
+    job.in_size = reference_seal(aead, key, base_nonce, 0, true, sealed, plain, 3 * CHUNK);
     sealed[SEALED + 9] ^= 1;
     memset(plain + CHUNK, 0, CHUNK);
     CHECK_OK(gc_cipher_of_aead(&cipher, aead));
-    CHECK_OK(gc_key_create(&job.key, cipher, GC_DECRYPT, key, NULL));
+    CHECK_OK(gc_key_create(&job.key, cipher, GC_DECRYPT, key, base_nonce));
     for (const struct test_engine *on = engines; on->engine; on++) {
         if (!on->gpu)
             continue;
@@ -153,46 +164,18 @@ static void a_failed_chunk_is_zeroed_on_the_device(void)
         SKIP("there is no GPU back end");
 }
 
-enum { SMALL_CHUNK = 16384 };
-
-/* The rules of https://c2sp.org/chunked-encryption, with ChaCha20-Poly1305 in place of GCM. */
-static size_t seal_with_a_short_final_chunk(size_t size)
+static void gcm_stops_at_its_limit_of_chunks(void)
 {
-    uint8_t *out = sealed, nonce[sizeof base_nonce];
-    for (size_t at = 0; at <= size; at += SMALL_CHUNK) {
-        memcpy(nonce, base_nonce, sizeof nonce);
-        nonce[11] ^= at / SMALL_CHUNK;
-        out += reference_seal_chunk(key, nonce, out, plain + at, gc_min(size - at, SMALL_CHUNK));
-    }
-    return (size_t)(out - sealed);
-}
+    struct gc_job job = {.offset = (((uint64_t)1 << 38) - 1) * CHUNK,
+                         .last = true,
+                         .in = plain,
+                         .in_size = CHUNK - 1};
 
-static void another_format_is_one_description(void)
-{
-    static const size_t sizes[] = {0, 5, SMALL_CHUNK - 1, SMALL_CHUNK, 64 * SMALL_CHUNK};
-    static struct gc_aead other;
-    other = gc_aead_age;
-    other.iv_size = sizeof base_nonce;
-    other.chunking = (struct gc_chunking){SMALL_CHUNK, 16, GC_FINAL_SHORT};
-    aead = &other;
-    check_fill(base_nonce, sizeof base_nonce, &seed);
-
-    for (size_t i = 0; i < GC_COUNT(sizes); i++) {
-        size_t size = seal_with_a_short_final_chunk(sizes[i]);
-        for (const struct test_engine *on = engines; on->engine; on++) {
-            CONTEXT("%s, %zu bytes", on->name, sizes[i]);
-            struct gc_job job = {.last = true, .in = plain, .in_size = sizes[i]};
-            CHECK_OK(run(on, GC_ENCRYPT, &job));
-            CHECK(job.out_size == size && memcmp(result, sealed, size) == 0);
-
-            job = (struct gc_job){.last = true, .in = sealed, .in_size = size};
-            CHECK_OK(run(on, GC_DECRYPT, &job));
-            CHECK(job.out_size == sizes[i] && memcmp(result, plain, sizes[i]) == 0);
-            job.in_size = gc_round_down(size, SMALL_CHUNK + 16);
-            CHECK(run(on, GC_DECRYPT, &job) == GC_ERR_AUTH);
-        }
-    }
-    aead = &gc_aead_age;
+    CHECK_OK(run(engines, GC_ENCRYPT, &job));
+    job.in_size = CHUNK;
+    CHECK(run(engines, GC_ENCRYPT, &job) == GC_ERR_LENGTH);
+    job.offset = ((uint64_t)1 << 38) * SEALED;
+    CHECK(run(engines, GC_DECRYPT, &job) == GC_ERR_LENGTH);
 }
 
 /* The kernel derives r, so only here can it be chosen: large, or 1 to land next to the modulus. */
@@ -221,16 +204,27 @@ static void poly1305_is_right_at_its_extremes(void)
     }
 }
 
-int main(void)
+static void test_aead(const struct gc_aead *each)
 {
-    engines = engines_open(false);
+    printf("# %s\n", (aead = each)->name);
     RUN(every_size_matches_libcrypto);
     RUN(the_nonce_counts_through_all_its_bytes);
     RUN(ciphertext_of_all_ones_carries_right);
     RUN(only_verified_chunks_are_released);
     RUN(a_failed_chunk_is_zeroed_on_the_device);
-    RUN(another_format_is_one_description);
+}
+
+int main(void)
+{
+    engines = engines_open(false);
+    test_aead(&gc_aead_age);
     RUN(poly1305_is_right_at_its_extremes);
+    test_aead(&gc_aead_gcm_128);
+    engines_close();
+
+    engines = engines_open(true); /* GCM's kernels differ with the layout of the tables */
+    test_aead(&gc_aead_gcm_256);
+    RUN(gcm_stops_at_its_limit_of_chunks);
     engines_close();
     return check_end();
 }
