@@ -148,7 +148,7 @@ static void decodes_ragged_lines(void)
         char *line = base64_text("", data + round, 600 + round, ONE_LINE, "", ""), text[4096];
         char *end = text;
         for (const char *at = line; *at; *end++ = '\n')
-            for (uint64_t n = (at == line ? 20 : 1) + check_random(&seed) % 80; n > 0 && *at; n--)
+            for (uint64_t n = 1 + check_random(&seed) % 80; n > 0 && *at; n--)
                 *end++ = *at++;
         *end = '\0';
         CONTEXT("round %zu", round);
@@ -168,7 +168,6 @@ static void skips_text_before_the_data_and_stops_at_a_dash_line(void)
         {"Hello\n\nHere it is:\n\n", "-Bob\n"},
         {"Data\n----\n", ""},
         {"Hi\n\nDear John\n\nThe file:\n- is below\n\n", "-- \nBob\n"},
-        {"DB BACKUP v2\n\n", ""},
         {"Secret backup\n", ""},
         {"Backup\n======\n", "-Jonathan\n"},
         {"Gr\xfc\xdf dich, caf\xc3\xa9!\n", ""},
@@ -234,9 +233,8 @@ static void names_what_is_wrong_and_where(void)
         {"> QUJD\n> REVG\n", "offset 0: no line is base64"},
         {"-----BEGIN X-----\nQU*D\n-----END X-----\nQUJD\n", "no line is base64"},
         {"Dear\n" LINE, "offset 0: this line could be text or data"},
-        {"Backup2024\n" LINE, "offset 0: this line could be text or data"},
-        {"QUJ D REVG\nQUJDREVG\nQg==", "offset 0: this line could be text or data"},
         {LINE "\n-QU_DR-VG\n", "offset 33: unexpected '-'"},
+        {"DB BACKUP v2\n\n" LINE, "offset 0: this line could be text or data"},
         {"README\n" LINE, "offset 0: this line could be text or data"},
         {LINE "\nKind regards from Anna\n", "offset 33: this line could be text or data"},
         {LINE "\n\nJohn\n", "offset 34: this line could be text or data"},

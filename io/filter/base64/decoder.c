@@ -1,7 +1,7 @@
 /* The tolerant scanner: everything from the first digit of the data to its end. */
 #include "io/filter/base64/base64.h"
 
-#include "io/filter/base64/lines.h"
+#include "io/filter/base64/prose.h"
 #include "kernels/base/numbers.h"
 
 struct decoder {
@@ -119,7 +119,7 @@ static gc_status scan(struct gc_base64_reader *reader)
 
     if (!decoder->started) {
         decoder->started = true;
-        return gc_base64_find_data(reader);
+        return gc_base64_skip_prose(reader);
     }
     gc_status status = gc_base64_need(reader, GC_BASE64_LOOKAHEAD);
     while (status == GC_OK && !reader->ended &&
