@@ -42,7 +42,7 @@ follow() {
     [ "$(field 'open with' passphrase)" = 'gpucrypt open -in passphrase -out PLAINTEXT' ]
     sed '2s/X25519/p256tag/' sealed >foreign
     [ "$(field 'sealed to' foreign)" = 'unsupported p256tag' ]
-    [[ $(field 'open with' foreign) == 'age itself'* ]]
+    [[ $(field note foreign) == *plugin* ]]
 }
 
 @test "a salted file's salt is OpenSSL's, and the guess fits its length" {
@@ -87,4 +87,43 @@ follow() {
     head -c 100 sealed >short
     fails_with 'the header has no end' gpucrypt inspect short
     fails_with 'No such file' gpucrypt inspect missing
+}
+
+@test "each SSH recipient shows its tag, which starts as the key's fingerprint does" {
+    sealed 1
+    new_key ed25519
+    new_key rsa2048
+    age -R ed25519.pub -R x25519.pub -R rsa2048.pub -o many plain
+    [ "$(field 'SSH key' many)" = "$(grep -a '^-> ssh-' many | cut -d' ' -f2,3)" ]
+    [[ $(field 'SSH key' many) == "ssh-ed25519 $(ssh-keygen -lf ed25519.pub | cut -d: -f2 | head -c 5)"* ]]
+}
+
+@test "many files are each named, and a bad one does not stop the rest" {
+    sealed 10
+    head -c 100 sealed >short
+    run --separate-stderr gpucrypt inspect sealed missing short plain
+    [ "$status" -eq 1 ]
+    [ "$(sed -n 's/^file: //p' <<<"$output" | xargs)" = 'sealed short plain' ]
+    # shellcheck disable=SC2154 # run sets it
+    [[ $stderr == *missing*short*'2 of 4 files failed' ]]
+    gpucrypt inspect sealed plain
+}
+
+@test "-json gives a line for each file, whatever its name or its fault" {
+    sealed 70000
+    new_key ed25519
+    name=$'a "b\\\n\e\xc3\xa9\xf0\x9f\x94\x91'
+    age -a -R ed25519.pub -R x25519.pub -o "$name" plain
+    openssl enc -aes-256-cbc -pbkdf2 -k secret -in plain -out salted
+    cp sealed $'\xff'
+    run -1 --separate-stderr gpucrypt inspect -json "$name" salted missing $'\xff'
+    [[ ${#lines[@]} -eq 4 && ${lines[3]} == '{"file":"\udcff",'* ]]
+    [ "$(jq -j .file <<<"${lines[0]}")" = "$name" ]
+    jq -se '(.[0] | .format == "age" and .armored and .plaintext_size == 70000 and .error == null
+                and [.recipients[] | .type, (.tag | length)] == ["ssh-ed25519", 6, "X25519", 0])
+        and (.[1] | .may_be_padded and .plaintext_size == 70016 and (.salt | length) == 16)
+        and (.[2] | .format == null and (.error | contains("No such file")))' <<<"$output"
+
+    run -1 gpucrypt inspect -json sealed "$(grep AGE-SECRET x25519)"
+    [[ $output != *AGE-SECRET-KEY-1* ]]
 }
