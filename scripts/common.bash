@@ -3,14 +3,15 @@
 ROOT=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
 
 BUILD_PACKAGES=(build-essential cmake libarchive-dev libssl-dev libzstd-dev zlib1g-dev opencl-c-headers)
-TEST_PACKAGES=("${BUILD_PACKAGES[@]}" acl age attr bats libgcrypt20-dev nettle-dev ninja-build
+TEST_PACKAGES=("${BUILD_PACKAGES[@]}" acl age attr bats jq libgcrypt20-dev nettle-dev ninja-build
     ocl-icd-libopencl1 openssh-client openssl parallel pkg-config pocl-opencl-icd time valgrind)
 TEST_PACKAGES+=(bash-completion file fish man-db zsh)    # for what is installed
 TEST_PACKAGES+=(libarchive-tools zstd) # to read what pack writes
 TEST_PACKAGES+=(bindfs exfat-fuse exfatprogs fuse3 rclone) # for other file systems
 SANITIZER_PACKAGES=(clang libclang-rt-dev)
+CLUSTER_PACKAGES=(munge openssh-server python3 slurm-client slurmctld slurmd)
 LINT_PACKAGES=(clang clang-format clang-tidy git jq python3-venv shellcheck)
-export BUILD_PACKAGES TEST_PACKAGES SANITIZER_PACKAGES LINT_PACKAGES
+export BUILD_PACKAGES TEST_PACKAGES SANITIZER_PACKAGES CLUSTER_PACKAGES LINT_PACKAGES
 
 # Whether FULL=1 asks for the exhaustive form of everything.
 is_full() {

@@ -1,7 +1,14 @@
 #!/usr/bin/env bats
-# The recipes of docs/scale.md, run as they are written there, with local workers.
+# The recipes of docs/scale.md, run as they are written there, with local workers. With CLUSTER=1,
+# which needs root, they go through sshd and Slurm.
 load helpers
 load promise
+load cluster
+
+teardown() {
+    stop_servers
+    rm -rf "$SCRATCH"
+}
 
 # recipe HEADING: writes the first block of commands under it to the file `recipe`.
 recipe() {
@@ -16,7 +23,14 @@ recipe() {
 local_workers() {
     needs parallel
     export PARALLEL_HOME=$PWD/.parallel
+}
+
+hosts() {
+    local_workers
     echo : >hosts
+    [[ ${CLUSTER:-} ]] || return 0
+    start_sshd
+    printf '%s\n' node1 node2 >hosts
 }
 
 # tree COUNT: that many files in data/, and some that are awkward.
@@ -41,6 +55,12 @@ huge() {
 }
 
 job_array() {
+    if [[ ${CLUSTER:-} ]]; then
+        start_slurm
+        eval "timeout 300 $(grep -o 'sbatch [^`]*' "$ROOT/docs/scale.md" | sed s/SCRIPT/recipe/)"
+        [ "$(find . -name 'slurm-*.out' | wc -l)" -eq 16 ]
+        return
+    fi
     for task in 0 1 2; do
         SLURM_ARRAY_TASK_ID=$task SLURM_ARRAY_TASK_COUNT=3 bash recipe
     done
@@ -56,7 +76,7 @@ job_array() {
 }
 
 @test "GNU parallel: a tree over hosts" {
-    local_workers
+    hosts
     tree 1001
     recipe 'A tree over hosts'
     head -n -1 recipe | bash -eo pipefail
@@ -66,7 +86,7 @@ job_array() {
 }
 
 @test "GNU parallel: one file over hosts" {
-    local_workers
+    hosts
     huge
     recipe 'One file over hosts'
     step=90001 bash recipe
