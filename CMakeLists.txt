@@ -56,7 +56,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS io/*.c)
 list(FILTER sources EXCLUDE REGEX "/io/library/[^/]*$")
 add_library(gc_io STATIC ${sources})
 target_include_directories(gc_io PUBLIC kernels) # for gpucrypt_file.h, which includes <gpucrypt.h>
-target_include_directories(gc_io SYSTEM PUBLIC ${ZSTD_INCLUDE_DIR} ${ARCHIVE_INCLUDE_DIR})
+target_include_directories(gc_io SYSTEM PUBLIC ${ARCHIVE_INCLUDE_DIR})
 target_link_libraries(gc_io PUBLIC gc_kernels ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 # libgpucrypt holds both library/ folders.

@@ -3,7 +3,8 @@ file(GLOB sources CONFIGURE_DEPENDS base/*.c catalogue/*.c engine/*.c gpu/*.c jo
 list(FILTER sources EXCLUDE REGEX "/primitive\\.c$") # compiled once for each cipher, below
 add_library(gc_kernels STATIC ${sources} cpu/aead.c cpu/backend.c cpu/chained.c cpu/libcrypto.c
                               cpu/verify.c)
-target_link_libraries(gc_kernels PUBLIC gc_pinned OpenSSL::Crypto)
+target_include_directories(gc_kernels SYSTEM PUBLIC ${ZSTD_INCLUDE_DIR})
+target_link_libraries(gc_kernels PUBLIC gc_pinned OpenSSL::Crypto ${CMAKE_DL_LIBS})
 
 # `ciphers` is every row of list.h, and `cpu_ciphers` those that the CPU does not leave to libcrypto.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ciphers/list.h)

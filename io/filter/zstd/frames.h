@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-#include "io/filter/zstd/api.h"
 #include "kernels/base/numbers.h"
 #include "kernels/engine/engine.h"
+#include "kernels/operations/libzstd.h"
 
 /* With 1 MiB, source code and programs come out 3% larger than in one frame; with this, 1%. */
 #define GC_FRAME_SIZE (4 * GC_MIB)

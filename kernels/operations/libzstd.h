@@ -1,6 +1,6 @@
 /* The functions of libzstd that we use: ZSTD_compress() is gc_zstd.compress(). */
-#ifndef GC_ZSTD_API_H
-#define GC_ZSTD_API_H
+#ifndef GC_LIBZSTD_H
+#define GC_LIBZSTD_H
 
 #include <zstd.h>
 #include <zstd_errors.h>

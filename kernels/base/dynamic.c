@@ -1,4 +1,4 @@
-#include "io/file/dynamic.h"
+#include "kernels/base/dynamic.h"
 
 #include <dlfcn.h>
 #include <string.h>

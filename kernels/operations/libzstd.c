@@ -1,6 +1,6 @@
-#include "io/filter/zstd/api.h"
+#include "kernels/operations/libzstd.h"
 
-#include "io/file/dynamic.h"
+#include "kernels/base/dynamic.h"
 
 struct gc_zstd_api gc_zstd;
 
