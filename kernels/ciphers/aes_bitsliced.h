@@ -177,16 +177,14 @@ GC_DEVICE void cipher_decrypt(gc_word *block, gc_keys keys, gc_tables tables)
 
 #ifdef GC_KEY_SCHEDULE
 
-#include "kernels/ciphers/aes_key.h"
-
 #define AES_EACH_BYTE 0x01010101u
 #define AES_SBOX_CONSTANT (0x63 * AES_EACH_BYTE)
 
-static gc_u32 aes_substitute(const uint8_t *no_table, gc_u32 word)
+static gc_u32 aes_substitute(gc_tables none, gc_u32 word)
 {
     gc_u32 bits[8] = {word};
 
-    (void)no_table;
+    (void)none;
     aes_transpose_bits(bits);
     aes_sbox(bits);
     aes_transpose_bits(bits);
@@ -195,13 +193,14 @@ static gc_u32 aes_substitute(const uint8_t *no_table, gc_u32 word)
     return word;
 }
 
+#include "kernels/ciphers/aes_key.h"
+
 /* A column times the circulant matrix with this first row. */
 static gc_u32 aes_multiply(gc_u32 column, const uint8_t row[4])
 {
     gc_u32 product = 0;
     for (int bit = 7; bit >= 0; bit--) {
-        gc_u32 carries = product >> 7 & AES_EACH_BYTE;
-        product = (product ^ carries << 7) << 1 ^ carries * (AES_MODULUS & 0xff);
+        product = aes_double_bytes(product);
         for (gc_u32 i = 0; i < 4; i++)
             product ^= gc_rotr(column, 8 * i) & -(row[i] >> bit & 1u);
     }
@@ -224,7 +223,7 @@ static void cipher_expand(struct gc_schedule *schedule, const uint8_t *key, size
                           bool inverse)
 {
     gc_u32 expanded[60] = {0}, *keys = schedule->keys;
-    size_t rounds = aes_expand_key(expanded, key, size, aes_substitute, NULL);
+    size_t rounds = aes_expand_key(expanded, key, (gc_u32)size, NULL);
 
     /* The circuit leaves out the S-box's constant, which passes through MixColumns unchanged. */
     for (size_t i = 4; i < 4 * (rounds + 1); i++)

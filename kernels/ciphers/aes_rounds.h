@@ -63,7 +63,39 @@ GC_DEVICE void cipher_decrypt(gc_word *block, gc_keys keys, gc_tables tables)
 
 #define AES_MODULUS 0x11b
 
+GC_DEVICE gc_u32 aes_substitute(gc_tables tables, gc_u32 word)
+{
+    return gc_fold4(tables, word, word, word, word);
+}
+
 #include "kernels/ciphers/aes_key.h"
+
+/* InvMixColumns is MixColumns after the circulant matrix (5 0 4 0). */
+GC_DEVICE gc_u32 aes_unmix_column(gc_u32 column)
+{
+    column ^= aes_double_bytes(aes_double_bytes(column ^ gc_rotr(column, 16)));
+    gc_u32 pairs = column ^ gc_rotr(column, 8);
+    return aes_double_bytes(pairs) ^ gc_rotr(column, 8) ^ gc_rotr(pairs, 16);
+}
+
+GC_DEVICE void cipher_expand_keys(GC_GLOBAL gc_u32 *keys, GC_GLOBAL const unsigned char *key,
+                                  gc_u32 size, bool inverse, gc_tables tables)
+{
+    gc_u32 rounds = aes_expand_key(keys, key, size, tables);
+    gc_u32 swaps = inverse ? 2 * rounds + 4 : 0; /* the middle key trades places with itself */
+
+    GC_ROLLED
+    for (gc_u32 i = 0; i < swaps; i++) {
+        gc_u32 opposite = 4 * (rounds - i / 4) + i % 4, early = keys[i], late = keys[opposite];
+        keys[i] = i < 4 ? late : aes_unmix_column(late);
+        keys[opposite] = i < 4 ? early : aes_unmix_column(early);
+    }
+    for (gc_u32 i = 0; i < 4; i++)
+        keys[AES_LAST_KEY + i] = keys[4 * rounds + i];
+    keys[AES_ROUNDS] = rounds;
+}
+
+#ifdef GC_HOST
 
 /* Inversion in the field, by way of the powers of 3, and then the affine map. */
 static void aes_make_sbox(uint8_t sbox[256])
@@ -94,34 +126,16 @@ static void aes_make_tables(gc_u32 tables[4][256], const uint8_t sbox[256], bool
     }
 }
 
-static gc_u32 aes_substitute(const uint8_t *sbox, gc_u32 word)
-{
-    gc_u32 result = 0;
-    for (int shift = 0; shift < 32; shift += 8)
-        result |= (gc_u32)sbox[word >> shift & 0xff] << shift;
-    return result;
-}
-
 static void aes_expand(struct gc_schedule *schedule, const uint8_t *key, size_t size, bool inverse)
 {
     uint8_t sbox[256];
-    gc_u32 expanded[60] = {0};
 
     aes_make_sbox(sbox);
-    aes_make_tables(schedule->tables, sbox, inverse);
-
-    size_t rounds = aes_expand_key(expanded, key, size, aes_substitute, sbox);
-    for (size_t round = 0; round <= rounds; round++) {
-        for (size_t i = 0; i < 4; i++) {
-            gc_u32 word = expanded[4 * (inverse ? rounds - round : round) + i];
-            /* The S-box cancels the inverse one in the tables, which leaves InvMixColumns. */
-            if (inverse && round > 0 && round < rounds)
-                word = gc_mix(schedule, aes_substitute(sbox, word), 0);
-            schedule->keys[(round == rounds ? AES_LAST_KEY : 4 * round) + i] = word;
-        }
-    }
-    schedule->keys[AES_ROUNDS] = (gc_u32)rounds;
-    gc_wipe(expanded, sizeof expanded);
+    aes_make_tables(schedule->tables, sbox, false);
+    cipher_expand_keys(schedule->keys, key, (gc_u32)size, inverse, schedule);
+    if (inverse)
+        aes_make_tables(schedule->tables, sbox, true);
 }
 
+#endif
 #endif

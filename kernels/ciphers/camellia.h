@@ -71,6 +71,88 @@ GC_DEVICE void cipher_decrypt(gc_word *block, gc_keys keys, gc_tables tables)
 
 #ifdef GC_KEY_SCHEDULE
 
+/* Where the four values lie after the keys, while those are being made from them. */
+enum { KL = 72, KR = 76, KA = 80, KB = 84 };
+
+/* Each pair of subkeys, in the order of use, is one of the four values rotated left. */
+struct camellia_subkeys {
+    unsigned char left_from, left_turn, right_from, right_turn;
+};
+
+GC_TABLE struct camellia_subkeys camellia_short_plan[13] = {
+    {KL, 0, KL, 0},   {KA, 0, KA, 0},     {KL, 15, KL, 15},   {KA, 15, KA, 15}, {KA, 30, KA, 30},
+    {KL, 45, KL, 45}, {KA, 45, KL, 60},   {KA, 60, KA, 60},   {KL, 77, KL, 77}, {KL, 94, KL, 94},
+    {KA, 94, KA, 94}, {KL, 111, KL, 111}, {KA, 111, KA, 111},
+};
+
+GC_TABLE struct camellia_subkeys camellia_long_plan[17] = {
+    {KL, 0, KL, 0},     {KB, 0, KB, 0},     {KR, 15, KR, 15}, {KA, 15, KA, 15}, {KR, 30, KR, 30},
+    {KB, 30, KB, 30},   {KL, 45, KL, 45},   {KA, 45, KA, 45}, {KL, 60, KL, 60}, {KR, 60, KR, 60},
+    {KB, 60, KB, 60},   {KL, 77, KL, 77},   {KA, 77, KA, 77}, {KR, 94, KR, 94}, {KA, 94, KA, 94},
+    {KL, 111, KL, 111}, {KB, 111, KB, 111},
+};
+
+GC_DEVICE void camellia_derive(GC_GLOBAL gc_u32 *keys, GC_GLOBAL const unsigned char *key,
+                               gc_u32 size, gc_tables tables)
+{
+    const gc_u32 sigma[12] = {
+        0xa09e667f, 0x3bcc908b, 0xb67ae858, 0x4caa73b2, 0xc6ef372f, 0xe94f82be,
+        0x54ff53a5, 0xf1d36f1c, 0x10e527fa, 0xde682d1d, 0xb05688c2, 0xb3e6c1fd,
+    };
+    gc_word state[4];
+
+    for (gc_u32 i = 0; i < 8; i++)
+        keys[KL + i] = 4 * i < size ? gc_byte_swap(gc_load_le32(key + 4 * i))
+                       : size == 24 ? ~keys[KL + i - 2]
+                                    : 0;
+    GC_UNROLL
+    for (int i = 0; i < 4; i++)
+        state[i] = keys[KL + i] ^ keys[KR + i];
+    camellia_double_round(state, sigma, tables);
+    GC_UNROLL
+    for (int i = 0; i < 4; i++)
+        state[i] ^= keys[KL + i];
+    camellia_double_round(state, sigma + 4, tables);
+    GC_UNROLL
+    for (int i = 0; i < 4; i++) {
+        keys[KA + i] = state[i];
+        state[i] ^= keys[KR + i];
+    }
+    camellia_double_round(state, sigma + 8, tables);
+    GC_UNROLL
+    for (int i = 0; i < 4; i++)
+        keys[KB + i] = state[i];
+}
+
+/* The 32 bits that start `bit` bits into a circular value. */
+GC_DEVICE gc_u32 camellia_word_at(GC_GLOBAL const gc_u32 *value, gc_u32 bit)
+{
+    gc_u64 pair = (gc_u64)value[bit / 32 % 4] << 32 | value[(bit / 32 + 1) % 4];
+    return (gc_u32)(pair >> (32 - bit % 32));
+}
+
+GC_DEVICE void cipher_expand_keys(GC_GLOBAL gc_u32 *keys, GC_GLOBAL const unsigned char *key,
+                                  gc_u32 size, bool inverse, gc_tables tables)
+{
+    gc_u32 last = size == 16 ? 12 : 16;
+
+    camellia_derive(keys, key, size, tables);
+    GC_ROLLED
+    for (gc_u32 pair = 0; pair <= last; pair++) {
+        struct camellia_subkeys source =
+            (size == 16 ? camellia_short_plan : camellia_long_plan)[inverse ? last - pair : pair];
+        GC_GLOBAL gc_u32 *subkeys = keys + (pair == last ? CAMELLIA_LAST_KEY : 4 * pair);
+        bool swapped = inverse && pair > 0 && pair < last; /* whitening keeps its order */
+        for (gc_u32 i = 0; i < 4; i++)
+            subkeys[swapped ? i ^ 2 : i] =
+                i < 2 ? camellia_word_at(keys + source.left_from, source.left_turn + 32 * i)
+                      : camellia_word_at(keys + source.right_from, source.right_turn + 32 * i);
+    }
+    keys[CAMELLIA_ROUNDS] = size == 16 ? 18 : 24;
+}
+
+#ifdef GC_HOST
+
 static const uint8_t camellia_sbox[256] = {
     0x70, 0x82, 0x2c, 0xec, 0xb3, 0x27, 0xc0, 0xe5, 0xe4, 0x85, 0x57, 0x35, 0xea, 0x0c, 0xae, 0x41,
     0x23, 0xef, 0x6b, 0x93, 0x45, 0x19, 0xa5, 0x21, 0xed, 0x0e, 0x4f, 0x4e, 0x1d, 0x65, 0x92, 0xbd,
@@ -90,31 +172,6 @@ static const uint8_t camellia_sbox[256] = {
     0x40, 0x28, 0xd3, 0x7b, 0xbb, 0xc9, 0x43, 0xc1, 0x15, 0xe3, 0xad, 0xf4, 0x77, 0xc7, 0x80, 0x9e,
 };
 
-static const gc_u32 camellia_sigma[12] = {
-    0xa09e667f, 0x3bcc908b, 0xb67ae858, 0x4caa73b2, 0xc6ef372f, 0xe94f82be,
-    0x54ff53a5, 0xf1d36f1c, 0x10e527fa, 0xde682d1d, 0xb05688c2, 0xb3e6c1fd,
-};
-
-enum { KL, KR, KA, KB };
-
-/* Each pair of subkeys, in the order of use, is one of the four values rotated left. */
-struct camellia_subkeys {
-    uint8_t left_from, left_turn, right_from, right_turn;
-};
-
-static const struct camellia_subkeys camellia_short_plan[13] = {
-    {KL, 0, KL, 0},   {KA, 0, KA, 0},     {KL, 15, KL, 15},   {KA, 15, KA, 15}, {KA, 30, KA, 30},
-    {KL, 45, KL, 45}, {KA, 45, KL, 60},   {KA, 60, KA, 60},   {KL, 77, KL, 77}, {KL, 94, KL, 94},
-    {KA, 94, KA, 94}, {KL, 111, KL, 111}, {KA, 111, KA, 111},
-};
-
-static const struct camellia_subkeys camellia_long_plan[17] = {
-    {KL, 0, KL, 0},     {KB, 0, KB, 0},     {KR, 15, KR, 15}, {KA, 15, KA, 15}, {KR, 30, KR, 30},
-    {KB, 30, KB, 30},   {KL, 45, KL, 45},   {KA, 45, KA, 45}, {KL, 60, KL, 60}, {KR, 60, KR, 60},
-    {KB, 60, KB, 60},   {KL, 77, KL, 77},   {KA, 77, KA, 77}, {KR, 94, KR, 94}, {KA, 94, KA, 94},
-    {KL, 111, KL, 111}, {KB, 111, KB, 111},
-};
-
 static gc_u32 camellia_turn_byte(gc_u32 byte, gc_u32 bits)
 {
     return (byte << bits | byte >> (8 - bits)) & 0xff;
@@ -130,52 +187,12 @@ static void camellia_make_tables(gc_u32 tables[4][256])
     }
 }
 
-static void camellia_derive(gc_u32 value[4][4], const uint8_t *key, size_t size, gc_tables tables)
-{
-    for (size_t i = 0; i < size / 4; i++)
-        value[i / 4][i % 4] = gc_byte_swap(gc_load_le32(key + 4 * i));
-    if (size == 24) {
-        value[KR][2] = ~value[KR][0];
-        value[KR][3] = ~value[KR][1];
-    }
-    for (int i = 0; i < 4; i++)
-        value[KA][i] = value[KL][i] ^ value[KR][i];
-    camellia_double_round(value[KA], camellia_sigma, tables);
-    for (int i = 0; i < 4; i++)
-        value[KA][i] ^= value[KL][i];
-    camellia_double_round(value[KA], camellia_sigma + 4, tables);
-    for (int i = 0; i < 4; i++)
-        value[KB][i] = value[KA][i] ^ value[KR][i];
-    camellia_double_round(value[KB], camellia_sigma + 8, tables);
-}
-
-/* The 32 bits that start `bit` bits into a circular value. */
-static gc_u32 camellia_word_at(const gc_u32 value[4], gc_u32 bit)
-{
-    gc_u64 pair = (gc_u64)value[bit / 32 % 4] << 32 | value[(bit / 32 + 1) % 4];
-    return (gc_u32)(pair >> (32 - bit % 32));
-}
-
 static void cipher_expand(struct gc_schedule *schedule, const uint8_t *key, size_t size,
                           bool inverse)
 {
-    const struct camellia_subkeys *plan = size == 16 ? camellia_short_plan : camellia_long_plan;
-    gc_u32 last = size == 16 ? 12 : 16;
-    gc_u32 value[4][4] = {{0}};
-
     camellia_make_tables(schedule->tables);
-    camellia_derive(value, key, size, schedule);
-    for (gc_u32 pair = 0; pair <= last; pair++) {
-        const struct camellia_subkeys *source = &plan[inverse ? last - pair : pair];
-        gc_u32 *keys = schedule->keys + (pair == last ? CAMELLIA_LAST_KEY : 4 * pair);
-        bool swapped = inverse && pair > 0 && pair < last; /* whitening keeps its order */
-        for (gc_u32 i = 0; i < 4; i++)
-            keys[swapped ? i ^ 2 : i] =
-                i < 2 ? camellia_word_at(value[source->left_from], source->left_turn + 32 * i)
-                      : camellia_word_at(value[source->right_from], source->right_turn + 32 * i);
-    }
-    schedule->keys[CAMELLIA_ROUNDS] = size == 16 ? 18 : 24;
-    gc_wipe(value, sizeof value);
+    cipher_expand_keys(schedule->keys, key, (gc_u32)size, inverse, schedule);
 }
 
+#endif
 #endif

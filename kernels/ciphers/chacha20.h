@@ -43,12 +43,21 @@ GC_DEVICE void cipher_keystream(gc_word block[16], const gc_word position[4], gc
 
 #ifdef GC_KEY_SCHEDULE
 
+GC_DEVICE void cipher_expand_keys(GC_GLOBAL gc_u32 *keys, GC_GLOBAL const unsigned char *key,
+                                  gc_u32 size, bool inverse, gc_tables tables)
+{
+    (void)inverse, (void)tables;
+    for (gc_u32 i = 0; i < size / 4; i++)
+        keys[i] = gc_load_le32(key + 4 * i);
+}
+
+#ifdef GC_HOST
+
 static void cipher_expand(struct gc_schedule *schedule, const uint8_t *key, size_t size,
                           bool inverse)
 {
-    (void)inverse;
-    for (size_t i = 0; i < size / 4; i++)
-        schedule->keys[i] = gc_load_le32(key + 4 * i);
+    cipher_expand_keys(schedule->keys, key, (gc_u32)size, inverse, schedule);
 }
 
+#endif
 #endif

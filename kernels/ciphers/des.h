@@ -85,6 +85,72 @@ GC_DEVICE void cipher_decrypt(gc_word *block, gc_keys keys, gc_tables tables)
 
 #ifdef GC_KEY_SCHEDULE
 
+GC_TABLE unsigned char des_pc1[56] = {
+    57, 49, 41, 33, 25, 17, 9,  1,  58, 50, 42, 34, 26, 18, 10, 2,  59, 51, 43,
+    35, 27, 19, 11, 3,  60, 52, 44, 36, 63, 55, 47, 39, 31, 23, 15, 7,  62, 54,
+    46, 38, 30, 22, 14, 6,  61, 53, 45, 37, 29, 21, 13, 5,  28, 20, 12, 4,
+};
+
+GC_TABLE unsigned char des_pc2[48] = {
+    14, 17, 11, 24, 1,  5,  3,  28, 15, 6,  21, 10, 23, 19, 12, 4,  26, 8,  16, 7,  27, 20, 13, 2,
+    41, 52, 31, 37, 47, 55, 30, 40, 51, 45, 33, 48, 44, 49, 39, 56, 34, 53, 46, 42, 50, 36, 29, 32,
+};
+
+GC_TABLE unsigned char des_key_turns[16] = {1, 1, 2, 2, 2, 2, 2, 2, 1, 2, 2, 2, 2, 2, 2, 1};
+
+/* Picks `count` of the `width` bits of `x`. The standard numbers them from 1, at the top. */
+GC_DEVICE gc_u64 des_choose(gc_u64 x, int width, GC_CONSTANT unsigned char *choice, int count)
+{
+    gc_u64 chosen = 0;
+    GC_ROLLED
+    for (int i = 0; i < count; i++)
+        chosen = chosen << 1 | (x >> (width - choice[i]) & 1);
+    return chosen;
+}
+
+GC_DEVICE gc_u64 des_turn_halves(gc_u64 halves)
+{
+    const gc_u64 tops = (gc_u64)1 << 55 | 1 << 27;
+    return (halves & ~tops) << 1 | (halves & tops) >> 27;
+}
+
+GC_DEVICE void des_expand_pass(GC_GLOBAL gc_u32 *keys, GC_GLOBAL const unsigned char *key,
+                               bool inverse)
+{
+    gc_u64 whole =
+        (gc_u64)gc_byte_swap(gc_load_le32(key)) << 32 | gc_byte_swap(gc_load_le32(key + 4));
+    gc_u64 halves = des_choose(whole, 64, des_pc1, 56);
+
+    GC_ROLLED
+    for (int round = 0; round < 16; round++) {
+        GC_GLOBAL gc_u32 *pair = keys + 2 * (inverse ? 15 - round : round);
+        for (int i = 0; i < des_key_turns[round]; i++)
+            halves = des_turn_halves(halves);
+        pair[0] = 0;
+        pair[1] = DES_ODD_BOXES * 0x01010101;
+        GC_ROLLED
+        for (int box = 0; box < 8; box++)
+            pair[1 - box % 2] |= (gc_u32)des_choose(halves, 56, des_pc2 + 6 * box, 6)
+                                 << 8 * (3 - box / 2);
+    }
+}
+
+/* The middle pass runs the other way, and a 16-byte key gives its first half to the third too. */
+GC_DEVICE void cipher_expand_keys(GC_GLOBAL gc_u32 *keys, GC_GLOBAL const unsigned char *key,
+                                  gc_u32 size, bool inverse, gc_tables tables)
+{
+    gc_u32 passes = size == 8 ? 1 : 3;
+
+    (void)tables;
+    GC_ROLLED
+    for (gc_u32 pass = 0; pass < passes; pass++)
+        des_expand_pass(keys + DES_PASS_WORDS * (inverse ? passes - 1 - pass : pass),
+                        key + 8 * pass % size, inverse != (pass == 1));
+    keys[DES_PASSES] = passes;
+}
+
+#ifdef GC_HOST
+
 /* The four rows of each S-box, the entry for column 0 in the top digit. */
 static const gc_u64 des_sboxes[8][4] = {
     {0xe4d12fb83a6c5907, 0x0f74e2d1a6cb9538, 0x41e8d62bfc973a50, 0xfc8249175b3ea06d},
@@ -102,28 +168,6 @@ static const uint8_t des_p[32] = {
     2,  8, 24, 14, 32, 27, 3,  9,  19, 13, 30, 6,  22, 11, 4,  25,
 };
 
-static const uint8_t des_pc1[56] = {
-    57, 49, 41, 33, 25, 17, 9,  1,  58, 50, 42, 34, 26, 18, 10, 2,  59, 51, 43,
-    35, 27, 19, 11, 3,  60, 52, 44, 36, 63, 55, 47, 39, 31, 23, 15, 7,  62, 54,
-    46, 38, 30, 22, 14, 6,  61, 53, 45, 37, 29, 21, 13, 5,  28, 20, 12, 4,
-};
-
-static const uint8_t des_pc2[48] = {
-    14, 17, 11, 24, 1,  5,  3,  28, 15, 6,  21, 10, 23, 19, 12, 4,  26, 8,  16, 7,  27, 20, 13, 2,
-    41, 52, 31, 37, 47, 55, 30, 40, 51, 45, 33, 48, 44, 49, 39, 56, 34, 53, 46, 42, 50, 36, 29, 32,
-};
-
-static const uint8_t des_key_turns[16] = {1, 1, 2, 2, 2, 2, 2, 2, 1, 2, 2, 2, 2, 2, 2, 1};
-
-/* Picks `count` of the `width` bits of `x`. The standard numbers them from 1, at the top. */
-static gc_u64 des_choose(gc_u64 x, int width, const uint8_t *choice, int count)
-{
-    gc_u64 chosen = 0;
-    for (int i = 0; i < count; i++)
-        chosen = chosen << 1 | (x >> (width - choice[i]) & 1);
-    return chosen;
-}
-
 /* Each entry is an S-box's output, put through P and rotated as the halves are. */
 static void des_make_tables(gc_u32 tables[4][256])
 {
@@ -139,40 +183,12 @@ static void des_make_tables(gc_u32 tables[4][256])
     }
 }
 
-static gc_u64 des_turn_halves(gc_u64 halves)
-{
-    const gc_u64 tops = 1ull << 55 | 1ull << 27;
-    return (halves & ~tops) << 1 | (halves & tops) >> 27;
-}
-
-static void des_expand_pass(gc_u32 keys[DES_PASS_WORDS], const uint8_t key[8], bool inverse)
-{
-    gc_u64 whole =
-        (gc_u64)gc_byte_swap(gc_load_le32(key)) << 32 | gc_byte_swap(gc_load_le32(key + 4));
-    gc_u64 halves = des_choose(whole, 64, des_pc1, 56);
-
-    for (int round = 0; round < 16; round++) {
-        gc_u32 *pair = keys + 2 * (inverse ? 15 - round : round);
-        for (int i = 0; i < des_key_turns[round]; i++)
-            halves = des_turn_halves(halves);
-        pair[1] = DES_ODD_BOXES * 0x01010101;
-        for (int box = 0; box < 8; box++)
-            pair[1 - box % 2] |= (gc_u32)des_choose(halves, 56, des_pc2 + 6 * box, 6)
-                                 << 8 * (3 - box / 2);
-    }
-}
-
-/* The middle pass runs the other way, and a 16-byte key gives its first half to the third too. */
 static void cipher_expand(struct gc_schedule *schedule, const uint8_t *key, size_t size,
                           bool inverse)
 {
-    size_t passes = size == 8 ? 1 : 3;
-
     des_make_tables(schedule->tables);
-    for (size_t pass = 0; pass < passes; pass++)
-        des_expand_pass(schedule->keys + DES_PASS_WORDS * (inverse ? passes - 1 - pass : pass),
-                        key + 8 * pass % size, inverse != (pass == 1));
-    schedule->keys[DES_PASSES] = (gc_u32)passes;
+    cipher_expand_keys(schedule->keys, key, (gc_u32)size, inverse, schedule);
 }
 
+#endif
 #endif

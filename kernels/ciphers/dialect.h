@@ -68,8 +68,12 @@ typedef gc_u32 gc_word;
 #define GC_INTERLEAVE 1
 #endif
 
-/* The words of the key schedule. */
+/* The words of the key schedule. In a batch, each thread has its own. */
+#ifdef GC_PRIVATE_KEYS
+typedef const gc_u32 *gc_keys;
+#else
 typedef GC_CONSTANT gc_u32 *gc_keys;
+#endif
 
 /* Hides a secret mask's value from the compiler, which could otherwise turn its use into a branch.
  */

@@ -13,11 +13,18 @@
  *   GC_DEVICE void cipher_decrypt(gc_word *block, gc_keys keys, gc_tables tables);
  *
  * (a stream cipher, with its block of 16 words, has cipher_keystream() in their place)
- * and, where GC_KEY_SCHEDULE is defined (scalar host C), this, which fills a zeroed schedule for
+ * and, where GC_KEY_SCHEDULE is defined in scalar host C, this, which fills a zeroed schedule for
  * cipher_decrypt() if `inverse`, else for cipher_encrypt():
  *
  *   static void cipher_expand(struct gc_schedule *schedule, const uint8_t *key, size_t size,
  *                             bool inverse);
+ *
+ * A cipher whose tables do not depend on the key writes the rest of that in the dialect, so that a
+ * GPU can expand the keys of a batch. It always gets the tables of cipher_encrypt(), and may keep
+ * its working values after the keys:
+ *
+ *   GC_DEVICE void cipher_expand_keys(GC_GLOBAL gc_u32 *keys, GC_GLOBAL const unsigned char *key,
+ *                                     gc_u32 size, bool inverse, gc_tables tables);
  *
  * CUDA keeps up to GC_REGISTER_KEY_WORDS keys in registers, so rounds that have no more must index
  * them by constants. Longer schedules sit in shared memory, and may be indexed in any way.
@@ -40,12 +47,12 @@ struct gc_schedule {
     gc_u32 tables[4][256];
 };
 
-#ifdef GC_HOST
-static inline gc_u32 gc_load_le32(const uint8_t bytes[4])
+GC_DEVICE gc_u32 gc_load_le32(GC_GLOBAL const unsigned char *bytes)
 {
     return bytes[0] | (gc_u32)bytes[1] << 8 | (gc_u32)bytes[2] << 16 | (gc_u32)bytes[3] << 24;
 }
 
+#ifdef GC_HOST
 /* A product in GF(2^8). It takes the same time for all factors. */
 static inline uint8_t gc_field_multiply(uint8_t a, uint8_t b, gc_u32 modulus)
 {

@@ -91,33 +91,43 @@ GC_DEVICE void cipher_decrypt(gc_word *block, gc_keys keys, gc_tables tables)
 
 #define SERPENT_GOLDEN_RATIO 0x9e3779b9
 
+GC_TABLE unsigned char serpent_output_for_zero[2][8] = {{3, 15, 8, 0, 1, 15, 7, 1},
+                                                        {13, 5, 12, 0, 5, 8, 15, 3}};
+
 /* Adds what a circuit leaves out: its box's output for zero. */
-static void serpent_add_constant(gc_u32 x[4], int box, bool inverse)
+GC_DEVICE void serpent_add_constant(gc_u32 x[4], int box, bool inverse)
 {
-    static const uint8_t output_for_zero[2][8] = {{3, 15, 8, 0, 1, 15, 7, 1},
-                                                  {13, 5, 12, 0, 5, 8, 15, 3}};
+    GC_UNROLL
     for (int i = 0; i < 4; i++)
-        x[i] ^= -(gc_u32)(output_for_zero[inverse][box] >> i & 1);
+        x[i] ^= 0 - (gc_u32)(serpent_output_for_zero[inverse][box] >> i & 1);
 }
 
-static void cipher_expand(struct gc_schedule *schedule, const uint8_t *key, size_t size,
-                          bool inverse)
+/* Makes prekey number `index` from the eight before it, among which it then takes its place. */
+GC_DEVICE gc_u32 serpent_next_prekey(GC_GLOBAL gc_u32 *recent, gc_u32 index)
 {
-    gc_u32 words[8 + GC_KEY_WORDS] = {0};
+    gc_u32 sum = recent[index % 8] ^ recent[(index + 3) % 8] ^ recent[(index + 5) % 8] ^
+                 recent[(index + 7) % 8];
+    return recent[index % 8] = gc_rotl(sum ^ SERPENT_GOLDEN_RATIO ^ index, 11);
+}
 
-    words[size / 4] = 1; /* pads a short key */
-    for (size_t i = 0; i < size / 4; i++)
-        words[i] = gc_load_le32(key + 4 * i);
-    for (gc_u32 i = 0; i < GC_KEY_WORDS; i++)
-        words[i + 8] = gc_rotl(
-            words[i] ^ words[i + 3] ^ words[i + 5] ^ words[i + 7] ^ SERPENT_GOLDEN_RATIO ^ i, 11);
+GC_DEVICE void cipher_expand_keys(GC_GLOBAL gc_u32 *keys, GC_GLOBAL const unsigned char *key,
+                                  gc_u32 size, bool inverse, gc_tables tables)
+{
+    GC_GLOBAL gc_u32 *recent = keys + GC_KEY_WORDS;
 
+    (void)tables;
+    for (gc_u32 i = 0; i < 8; i++) /* a single bit pads a short key */
+        recent[i] = 4 * i < size ? gc_load_le32(key + 4 * i) : 4 * i == size;
+
+    GC_ROLLED
     for (int round = 0; round <= SERPENT_ROUNDS; round++) {
         int place = inverse ? SERPENT_ROUNDS - round : round;
         int key_box = (SERPENT_ROUNDS + 3 - round) % 8;
-        gc_u32 *round_key = schedule->keys + 4 * place;
+        gc_u32 round_key[4];
 
-        memcpy(round_key, words + 8 + 4 * round, 4 * sizeof *round_key);
+        GC_UNROLL
+        for (int i = 0; i < 4; i++)
+            round_key[i] = serpent_next_prekey(recent, (gc_u32)(4 * round + i));
         serpent_substitute(round_key, key_box, false);
         serpent_add_constant(round_key, key_box, false);
         /* Encryption adds the key before the linear transform that the paper has it follow. */
@@ -125,8 +135,19 @@ static void cipher_expand(struct gc_schedule *schedule, const uint8_t *key, size
             serpent_unmix(round_key);
         if (place > 0)
             serpent_add_constant(round_key, (inverse ? round : round - 1) % 8, inverse);
+        GC_UNROLL
+        for (int i = 0; i < 4; i++)
+            keys[4 * place + i] = round_key[i];
     }
-    gc_wipe(words, sizeof words);
 }
 
+#ifdef GC_HOST
+
+static void cipher_expand(struct gc_schedule *schedule, const uint8_t *key, size_t size,
+                          bool inverse)
+{
+    cipher_expand_keys(schedule->keys, key, (gc_u32)size, inverse, schedule);
+}
+
+#endif
 #endif

@@ -51,10 +51,9 @@ static void cpu_close(struct gc_device *device)
     free(device);
 }
 
-static gc_status cpu_run(struct gc_device *device, struct gc_job *job)
+gc_status gc_cpu_run(struct gc_job *job, enum gc_simd level)
 {
     const struct gc_cipher *cipher = job->key->cipher;
-    enum gc_simd level = ((struct cpu *)device)->level;
 
     if (cipher->aead)
         return gc_cpu_run_aead(job);
@@ -70,6 +69,11 @@ static gc_status cpu_run(struct gc_device *device, struct gc_job *job)
         gc_simd_parallel(cipher->block_size, level)(job, gc_simd_cipher(cipher->primitive, level));
     }
     return GC_OK;
+}
+
+static gc_status cpu_run(struct gc_device *device, struct gc_job *job)
+{
+    return gc_cpu_run(job, ((struct cpu *)device)->level);
 }
 
 static gc_status cpu_run_slice(struct gc_device *device, const struct gc_slice *slice)

@@ -5,6 +5,9 @@
 #include "kernels/cpu/simd.h"
 #include "kernels/job/key_state.h"
 
+/* Picks one of those below. */
+GC_CHECKED gc_status gc_cpu_run(struct gc_job *job, enum gc_simd level);
+
 /* Any mode that libcrypto has. */
 GC_CHECKED gc_status gc_cpu_run_libcrypto(struct gc_job *job);
 

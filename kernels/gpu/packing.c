@@ -35,6 +35,7 @@ static gc_status plan_column(struct gc_packing *packing, int c)
     if (largest > GC_MAX_GPU_ITEM)
         return gc_fail(GC_ERR_UNSUPPORTED, "on a GPU, one %s can have at most %d MiB", type->name,
                        (int)(GC_MAX_GPU_ITEM / GC_MIB));
+    packing->largest = gc_max(packing->largest, largest);
 
     place->listed = column->offsets || (column->on_device && slice->order && !column->shared);
     if (place->listed) {

@@ -11,6 +11,7 @@
 struct gc_packing {
     const struct gc_slice *slice;
     size_t in_size, out_size;
+    size_t largest; /* item of any column */
     struct gc_column_place places[GC_MAX_COLUMNS];
     size_t starts[GC_MAX_COLUMNS]; /* of each host column's items, in its buffer */
 };

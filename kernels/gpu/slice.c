@@ -7,6 +7,9 @@
 #include "kernels/gpu/timing.h"
 #include "pinned/secret.h"
 
+/* One item can fill a card, and the parts of a slice need little scratch memory. */
+enum { MOST_PARTS_IN_ITEM = 1 << 16, MOST_PARTS_IN_SLICE = 1 << 21 };
+
 struct trip {
     struct gc_gpu *gpu;
     const struct gc_slice *slice;
@@ -27,6 +30,11 @@ static gc_status plan_step(struct trip *trip, const struct gc_step *step, struct
     if (status != GC_OK)
         return status;
 
+    if (step->threads_per_item == GC_PER_PART) {
+        size_t parts = trip->slice->count * trip->launch.parts;
+        call->groups = gc_gpu_groups(gpu, &call->kernel, gc_units(parts, call->kernel.threads));
+        return GC_OK;
+    }
     size_t threads = step->threads_per_item == GC_WHOLE_GROUP ? call->kernel.threads
                                                               : gc_max(step->threads_per_item, 1);
     if (threads > call->kernel.threads)
@@ -37,22 +45,34 @@ static gc_status plan_step(struct trip *trip, const struct gc_step *step, struct
     return GC_OK;
 }
 
+static size_t count_parts(const struct trip *trip)
+{
+    size_t size = trip->operation->part_size, parts = size ? trip->packing.largest / size : 1;
+    size_t most = gc_min(MOST_PARTS_IN_ITEM, MOST_PARTS_IN_SLICE / trip->slice->count);
+
+    return gc_max(gc_min(parts, most), 1);
+}
+
 static gc_status plan(struct trip *trip)
 {
     const struct gc_operation *operation = trip->operation;
-    size_t groups = 0;
+    size_t count = trip->slice->count, groups = 0;
 
     gc_status status = gc_packing_plan(&trip->packing, trip->slice);
+    size_t parts = count_parts(trip), part_scratch = count * operation->scratch_per_item;
+    trip->launch = (struct gc_batch_launch){
+        .count = (gc_u32)count,
+        .parts = (gc_u32)parts,
+        .part_scratch = part_scratch,
+        .group_scratch = part_scratch + count * parts * operation->scratch_per_part,
+        .scratch_per_item = (gc_u32)operation->scratch_per_item,
+        .scratch_per_part = (gc_u32)operation->scratch_per_part,
+        .scratch_per_group = (gc_u32)operation->scratch_per_group,
+    };
     for (int i = 0; status == GC_OK && i < GC_MAX_STEPS && operation->steps[i].module; i++) {
         status = plan_step(trip, &operation->steps[i], &trip->calls[trip->steps++]);
         groups = gc_max(groups, trip->calls[i].groups);
     }
-    trip->launch = (struct gc_batch_launch){
-        .count = (gc_u32)trip->slice->count,
-        .group_scratch = trip->slice->count * operation->scratch_per_item,
-        .scratch_per_item = (gc_u32)operation->scratch_per_item,
-        .scratch_per_group = (gc_u32)operation->scratch_per_group,
-    };
     memcpy(trip->launch.parameters, trip->slice->batch->parameters, sizeof trip->launch.parameters);
     trip->scratch_size = trip->launch.group_scratch + groups * operation->scratch_per_group;
     return status;
@@ -90,6 +110,7 @@ static gc_status launch(void *context)
                                    4,
                                    &trip->launch,
                                    sizeof trip->launch};
+        trip->launch.task = trip->operation->steps[i].task;
         status = trip->gpu->driver->launch(trip->gpu, slot->queue, &call);
     }
     return status;

@@ -17,7 +17,7 @@
 #include "kernels/cpu/simd.h"
 #include "kernels/job/batch.h"
 
-enum { GC_MAX_STEPS = 4, GC_WHOLE_GROUP = -1 };
+enum { GC_MAX_STEPS = 5, GC_WHOLE_GROUP = -1, GC_PER_PART = -2 };
 enum { GC_MAX_GPU_ITEM = 1 << 30 }; /* bytes in one column of one item */
 
 struct gc_column_type {
@@ -40,14 +40,16 @@ struct gc_column_type {
 /* One launch. Its kernel loops over the items, since it may get fewer groups than they fill. */
 struct gc_step {
     const struct gc_module *module; /* &gc_module_NAME, from a row of catalogue/operations.h */
-    int threads_per_item;           /* a power of two, or GC_WHOLE_GROUP; 0 means 1 */
+    int threads_per_item;           /* a power of two, GC_WHOLE_GROUP or GC_PER_PART; 0 means 1 */
     unsigned items_per_thread;      /* that a thread should get, if it shares work among them */
+    unsigned task;                  /* for GC_TASK, if the kernel serves several steps */
 };
 
 struct gc_sample;
 
 struct gc_operation {
-    const char *name; /* as `gpucrypt speed` takes it */
+    const char *name;    /* as `gpucrypt speed` takes it */
+    const void *context; /* for the functions below, if several operations share them */
     struct gc_column_type columns[GC_MAX_COLUMNS];
 
     /* Refuses an item's sizes, or the parameters, before anything runs. It reads no data. Or NULL.
@@ -64,6 +66,13 @@ struct gc_operation {
     /* The GPU's version. The steps run in order, and the last calls GC_FINISH() for each item. */
     struct gc_step steps[GC_MAX_STEPS];
     size_t scratch_per_item, scratch_per_group; /* multiples of 16 */
+
+    /*
+     * If threads can share an item: about how many bytes each should get. A launch cuts all its
+     * items into as many parts as the longest needs, for the steps with GC_PER_PART.
+     */
+    size_t part_size, scratch_per_part;
+
     size_t slice_size; /* the most bytes of columns in one launch; 0 means 16 MiB */
     struct gc_bytes (*constants)(void); /* public tables, for GC_CONSTANTS; or NULL */
 
@@ -83,9 +92,11 @@ struct gc_operation {
 };
 
 #define GC_OPERATION(name, ...) extern const struct gc_operation gc_operation_##name;
+#define GC_SHARING(name) GC_OPERATION(name, 0)
 #define GC_STEP(name, ...)
 #include "kernels/catalogue/operations.h"
 #undef GC_OPERATION
+#undef GC_SHARING
 #undef GC_STEP
 
 static inline int gc_operation_columns(const struct gc_operation *operation)

@@ -28,6 +28,7 @@
      struct gc_batch_launch gc_batch)
 
 #define GC_ITEMS gc_batch.count
+#define GC_TASK gc_batch.task
 #define GC_PARAMETER(index) gc_batch.parameters[index]
 
 /*
@@ -38,6 +39,12 @@
     for (gc_u32 item = (GC_GROUP * GC_THREADS + GC_THREAD) / (threads); item < GC_ITEMS; \
          item += GC_GROUPS * GC_THREADS / (threads))
 
+/* Loops over this thread's parts. Each is part index % GC_PARTS of item index / GC_PARTS. */
+#define GC_PARTS gc_batch.parts
+#define GC_EACH_PART(index)                                                             \
+    for (gc_u32 index = GC_GROUP * GC_THREADS + GC_THREAD; index < GC_ITEMS * GC_PARTS; \
+         index += GC_GROUPS * GC_THREADS)
+
 /* An item's bytes, as pointers to global memory, and how many there are. */
 #define GC_INPUT(column, item) (gc_in + gc_item_start(gc_in, gc_batch.columns[column], item))
 #define GC_OUTPUT(column, item) (gc_out + gc_item_start(gc_in, gc_batch.columns[column], item))
@@ -46,11 +53,16 @@
 /* Global memory, aligned to 16. Scratch starts with any content, and lasts from step to step. */
 #define GC_CONSTANTS gc_in
 #define GC_ITEM_SCRATCH(item) (gc_scratch + (gc_u64)(item)*gc_batch.scratch_per_item)
+#define GC_PART_SCRATCH(index) \
+    (gc_scratch + gc_batch.part_scratch + (gc_u64)(index)*gc_batch.scratch_per_part)
 #define GC_GROUP_SCRATCH \
     (gc_scratch + gc_batch.group_scratch + (gc_u64)GC_GROUP * gc_batch.scratch_per_group)
 
+/* Never 0, and new for each slice, so no stale memory holds it. */
+#define GC_TICKET gc_batch.ticket
+
 /* One thread calls this for each item. An item left without it means that the device has failed. */
-#define GC_FINISH(item, passed) (gc_verdicts[item] = (passed) ? gc_batch.ticket : ~gc_batch.ticket)
+#define GC_FINISH(item, passed) (gc_verdicts[item] = (passed) ? GC_TICKET : ~GC_TICKET)
 
 GC_DEVICE gc_u64 gc_item_start(GC_GLOBAL const unsigned char *in, struct gc_column_place column,
                                gc_u32 item)

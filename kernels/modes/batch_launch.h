@@ -20,10 +20,10 @@ struct gc_column_place {
 struct gc_batch_launch {
     struct gc_column_place columns[GC_MAX_COLUMNS];
     gc_u64 ticket; /* see gpu/verdicts.h */
-    gc_u64 group_scratch;
-    gc_u32 scratch_per_item, scratch_per_group;
+    gc_u64 part_scratch, group_scratch;
+    gc_u32 scratch_per_item, scratch_per_part, scratch_per_group;
     gc_u32 parameters[GC_MAX_PARAMETERS];
-    gc_u32 count, unused;
+    gc_u32 count, parts, task;
 };
 
 #endif

@@ -4,6 +4,7 @@
 
 const struct gc_operation *const gc_operations[] = {
 #define GC_OPERATION(name, ...) &gc_operation_##name,
+#define GC_SHARING(name) GC_OPERATION(name, 0)
 #define GC_STEP(name, ...)
 #include "kernels/catalogue/operations.h"
     NULL,
