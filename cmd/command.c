@@ -9,6 +9,8 @@ const struct gc_command *const gc_commands[] = {
     &gc_enc_command,
     &gc_seal_command,
     &gc_open_command,
+    &gc_pack_command,
+    &gc_unpack_command,
     &gc_rekey_command,
     &gc_keygen_command,
     &gc_inspect_command,

@@ -9,6 +9,8 @@
 extern const struct gc_command gc_enc_command;
 extern const struct gc_command gc_seal_command;
 extern const struct gc_command gc_open_command;
+extern const struct gc_command gc_pack_command;
+extern const struct gc_command gc_unpack_command;
 extern const struct gc_command gc_rekey_command;
 extern const struct gc_command gc_keygen_command;
 extern const struct gc_command gc_inspect_command;

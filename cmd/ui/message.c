@@ -123,6 +123,11 @@ void gc_warn(const char *format, ...)
     va_end(arguments);
 }
 
+void gc_warn_of_failure(void)
+{
+    gc_warn("%s", gc_failure());
+}
+
 void gc_note(const char *format, ...)
 {
     va_list arguments;
@@ -140,6 +145,15 @@ void gc_print(const char *format, ...)
     compose_format(line, "", format, arguments);
     va_end(arguments);
     fputs(line, stdout);
+}
+
+void gc_print_escaped(const char *text)
+{
+    for (int length; *text; text += length > 0 ? length : 1)
+        if ((length = printable_length(text)) > 0)
+            printf("%.*s", length, text);
+        else
+            printf("\\x%02x", (unsigned char)*text);
 }
 
 void gc_show_transient(const char *text)

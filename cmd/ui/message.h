@@ -15,11 +15,17 @@ void gc_report_failure(void);
 
 void gc_warn(const char *format, ...) GC_PRINTF(1);
 
+/* Prints gc_failure() as a warning. */
+void gc_warn_of_failure(void);
+
 /* A line with no prefix, such as those of -v. */
 void gc_note(const char *format, ...) GC_PRINTF(1);
 
 /* The same on standard output, for a report. gc_flush_stdout() finds any failure. */
 void gc_print(const char *format, ...) GC_PRINTF(1);
+
+/* Part of a line on standard output, of any length. */
+void gc_print_escaped(const char *text);
 
 /* Shows a line on a terminal until the next message takes its place. "" erases it. */
 void gc_show_transient(const char *text);

@@ -183,6 +183,16 @@ gc_status gc_output_end_mapping(struct gc_output *output, gc_status status)
     return status != GC_OK || ended ? status : gc_fail_to_write(output->name);
 }
 
+gc_status gc_output_skip(struct gc_output *output, uint64_t size)
+{
+    off_t end = (off_t)(output->position += size);
+
+    if (size > 0 && (TEMP_FAILURE_RETRY(ftruncate(output->fd, end)) != 0 ||
+                     lseek(output->fd, end, SEEK_SET) != end))
+        return gc_fail_to_write(output->name);
+    return GC_OK;
+}
+
 gc_status gc_output_commit(struct gc_output *output)
 {
     gc_status status = gc_sink_finish(output->sink);

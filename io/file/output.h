@@ -71,6 +71,9 @@ GC_CHECKED gc_status gc_output_settle(const struct gc_output *output, uint64_t a
 /* Moves past what was confirmed, and drops the rest. Returns `status` if that is a failure. */
 GC_CHECKED gc_status gc_output_end_mapping(struct gc_output *output, gc_status status);
 
+/* Appends a hole to a staging file that has no filter. */
+GC_CHECKED gc_status gc_output_skip(struct gc_output *output, uint64_t size);
+
 /* Finishes the filters, and creates or atomically replaces the named file. */
 GC_CHECKED gc_status gc_output_commit(struct gc_output *output);
 

@@ -59,14 +59,21 @@ static void remove_hidden(void *context)
     TEMP_FAILURE_RETRY(unlinkat(temporary->directory, temporary->hidden, 0));
 }
 
-/* Creates the file under a hidden name, or links it to one if it is already open. */
-static bool hide(struct gc_temporary *temporary, mode_t mode)
+bool gc_make_hidden_name(char name[GC_HIDDEN_NAME_SIZE])
 {
     uint64_t random;
 
     if (TEMP_FAILURE_RETRY(getrandom(&random, sizeof random, 0)) < 0)
         return false;
-    snprintf(temporary->hidden, sizeof temporary->hidden, HIDDEN_PREFIX "%016" PRIx64, random);
+    snprintf(name, GC_HIDDEN_NAME_SIZE, HIDDEN_PREFIX "%016" PRIx64, random);
+    return true;
+}
+
+/* Creates the file under a hidden name, or links it to one if it is already open. */
+static bool hide(struct gc_temporary *temporary, mode_t mode)
+{
+    if (!gc_make_hidden_name(temporary->hidden))
+        return false;
 
     bool made;
     temporary->hooks->hold();

@@ -10,11 +10,13 @@
 
 #include "io/file/hooks.h"
 
+enum { GC_HIDDEN_NAME_SIZE = 32 };
+
 /* Must not be moved once created. */
 struct gc_temporary {
     int fd; /* the caller closes it */
     int directory;
-    char hidden[32]; /* empty while it has no name */
+    char hidden[GC_HIDDEN_NAME_SIZE]; /* empty while it has no name */
     const struct gc_hooks *hooks;
     struct gc_cleanup cleanup;
 };
@@ -52,6 +54,9 @@ void gc_temporary_discard(struct gc_temporary *temporary);
 
 /* Gives up the hidden name without removing it, now or on a signal. */
 void gc_temporary_forget(struct gc_temporary *temporary);
+
+/* A random name such as a hidden temporary has. */
+bool gc_make_hidden_name(char name[GC_HIDDEN_NAME_SIZE]);
 
 /*
  * Whether a directory entry is a hidden temporary of any run, or what FUSE and NFS rename a file to

@@ -78,19 +78,25 @@ const char *gc_separator_after(const char *directory)
     return directory[strlen(directory) - 1] == '/' ? "" : "/";
 }
 
-static locale_t utf8; /* 0 if the system has none, which leaves the thread's locale in use */
+static locale_t utf8;
 
 static void load_utf8(void)
 {
     utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
 }
 
-void gc_fold_case(char *text)
+locale_t gc_utf8_locale(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
     pthread_once(&once, load_utf8);
-    locale_t before = uselocale(utf8);
+    return utf8;
+}
+
+void gc_fold_case(char *text)
+{
+    locale_t before = uselocale(gc_utf8_locale());
+
     for (size_t size; *text; text += size) {
         char upper[MB_LEN_MAX];
         wchar_t letter;

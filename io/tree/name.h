@@ -3,6 +3,7 @@
 #define GC_TREE_NAME_H
 
 #include <limits.h>
+#include <locale.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -38,6 +39,9 @@ const char *gc_leaf_of(const char *path);
 
 /* What goes between a directory's path and a name in it. */
 const char *gc_separator_after(const char *directory);
+
+/* For uselocale(). It is 0 if the system has none, which leaves the thread's locale in use. */
+locale_t gc_utf8_locale(void);
 
 /* Turns UTF-8 to upper case in place, as exFAT does to compare names. Other bytes are kept. */
 void gc_fold_case(char *text);

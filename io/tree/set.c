@@ -46,6 +46,16 @@ bool gc_set_has(const struct gc_set *set, struct gc_id id)
     return set->count > 0 && find(set, id)->high != 0;
 }
 
+bool gc_set_get(const struct gc_set *set, struct gc_id id, uint64_t *value)
+{
+    const struct gc_id *slot = set->count > 0 ? find(set, id) : NULL;
+
+    if (!slot || !gc_id_is_set(*slot))
+        return false;
+    *value = set->values[slot - set->slots];
+    return true;
+}
+
 static gc_status make_room(struct gc_set *set, bool with_values)
 {
     if (set->count < set->capacity / 4 * 3)

@@ -44,6 +44,9 @@ GC_CHECKED gc_status gc_set_add(struct gc_set *set, struct gc_id id);
  */
 GC_CHECKED gc_status gc_set_exchange(struct gc_set *set, struct gc_id id, uint64_t *value);
 
+/* For a set that gc_set_exchange() fills: sets *value only if `id` is there. */
+bool gc_set_get(const struct gc_set *set, struct gc_id id, uint64_t *value);
+
 void gc_set_clear(struct gc_set *set);
 
 #endif

@@ -322,6 +322,8 @@ static gc_status read_directory(struct gc_walk *walk, const struct subdirectory 
         status = walk->visitor.enter(walk->visitor.context, &entry, &wanted);
     if (status == GC_OK && wanted)
         status = enqueue(walk, &entry, -1);
+    if (walk->rules.one_file_system && found->parent && found->parent->id.high != found->id.high)
+        wanted = false;
     if (status == GC_OK && wanted)
         status = read_children(walk, found, stream, subdirectories);
     walk->open[walk->open_count++] = stream;

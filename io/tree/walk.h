@@ -24,6 +24,8 @@ struct gc_walk_rules {
     /* Patterns with the meaning of tar's --exclude. An excluded directory is not read. */
     const char *const *exclude;
     size_t exclude_count;
+
+    bool one_file_system; /* a mount point below a path is visited, but not read */
 };
 
 /* A status other than GC_OK ends the walk. */
