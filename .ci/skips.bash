@@ -13,6 +13,9 @@ expected_skips() {
     [[ -d $SHARED ]] || echo '^skipped.shared: # skip: there is no'
     grep -qw avx512vbmi /proc/cpuinfo && grep -qw gfni /proc/cpuinfo || echo 'this CPU lacks'
 
+    command -v micromamba >/dev/null || echo "# skip.*conda-forge's age"
+    [[ $(openssl list -kem-algorithms) != *ML-KEM* ]] || echo "the system's libcrypto has ML-KEM"
+
     # What a container may withhold.
     ((EUID == 0)) || echo '# skip.*root'
     [[ -w /dev/fuse ]] || echo '/dev/fuse is not available'

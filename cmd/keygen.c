@@ -8,16 +8,19 @@
 #include "cmd/run/signals.h"
 #include "cmd/ui/message.h"
 #include "io/file/descriptor.h"
+#include "kernels/base/numbers.h"
 #include "pinned/secret.h"
 
 struct keygen {
     struct gc_run_options run; /* for its files and password */
-    bool derive;
+    bool derive, post_quantum;
 };
 
 static const struct gc_option keygen_flags[] = {
     {"y", NULL, "Print the recipient of each identity in FILE, or in standard input",
      GC_FLAG(struct keygen, derive)},
+    {"pq", NULL, "Make a post-quantum identity: ML-KEM-768 with X25519",
+     GC_FLAG(struct keygen, post_quantum)},
     {0},
 };
 
@@ -36,15 +39,30 @@ static gc_status write_text(struct gc_output *output, const char *text)
 static gc_status write_identity(struct gc_output *output, const char *recipient,
                                 const char *identity)
 {
-    char date[32] = "", text[256];
+    char date[32] = "";
+    const char *const parts[] = {"# created: ", date, "\n# public key: ", recipient, "\n",
+                                 identity,      "\n"};
+    gc_status status = GC_OK;
     struct tm now;
 
     if (gmtime_r(&(time_t){time(NULL)}, &now))
         strftime(date, sizeof date, "%FT%TZ", &now);
-    snprintf(text, sizeof text, "# created: %s\n# public key: %s\n%s\n", date, recipient, identity);
-    gc_status status = write_text(output, text);
-    gc_wipe(text, sizeof text);
+    for (size_t i = 0; i < GC_COUNT(parts) && status == GC_OK; i++)
+        status = write_text(output, parts[i]);
     return status;
+}
+
+/* We have asked for mode 0600 if the file is ours, but FAT and exFAT store no mode. */
+static void warn_of_readers(const struct gc_output *output)
+{
+    if (output->staging)
+        gc_warn("anyone can read %s, because its file system has no permissions; keep the identity "
+                "on another disk, or seal it with a passphrase",
+                output->name);
+    else
+        gc_warn("anyone can read the file that %s is redirected to; name the file with a flag "
+                "instead, and it is made private",
+                output->name);
 }
 
 /* On standard output, for a script to capture, unless the identity has gone there. */
@@ -59,12 +77,14 @@ static gc_status announce(const struct gc_output *output, const char *recipient)
     else if (!isatty(output->fd))
         gc_note("public key: %s", recipient);
     if (S_ISREG(ours.st_mode) && ours.st_mode & S_IROTH)
-        gc_warn("anyone can read the file behind %s; -out makes a private one", output->name);
+        warn_of_readers(output);
     return gc_flush_stdout();
 }
 
-static gc_status generate(const struct gc_run_options *options)
+static gc_status generate(const struct keygen *keygen)
 {
+    const struct gc_run_options *options = &keygen->run;
+
     /* A key that a power cut loses takes with it all that was sealed to it meanwhile. */
     struct gc_output_options how = {
         .hooks = &gc_last_output_hooks,
@@ -75,7 +95,8 @@ static gc_status generate(const struct gc_run_options *options)
     struct gc_age_key *key;
     char identity[GC_AGE_IDENTITY_TEXT_SIZE];
 
-    gc_status status = gc_age_key_generate(&key, identity);
+    gc_status status =
+        (keygen->post_quantum ? gc_age_key_generate_hybrid : gc_age_key_generate)(&key, identity);
     if (status == GC_OK)
         status = gc_output_open(&output, options->out, &how);
     if (status == GC_OK)
@@ -136,6 +157,8 @@ static gc_status derive(const char *path, const struct gc_run_options *options)
     char *password = NULL;
 
     gc_status status = gc_keyring_create(&ring, GC_AGE_IDENTITY, (const char **)&password);
+    if (status == GC_OK) /* the protocol has no way to ask a plugin for a recipient */
+        gc_age_keyring_allow_plugins(ring, (struct gc_plugin_user){0});
     if (status == GC_OK && gc_password_is_given(&options->password))
         status =
             gc_password_read(&password, &options->password, &(struct gc_prompt){.as_typed = true});
@@ -154,6 +177,8 @@ static gc_status execute(void *settings, const struct gc_arguments *arguments)
     gc_status status = gc_sole_input(&path, &keygen->run, arguments);
     if (status != GC_OK)
         return status;
+    if (keygen->derive && keygen->post_quantum)
+        return gc_fail(GC_ERR_ARGUMENT, "-pq does not go with -y");
     if (keygen->derive)
         return derive(path, &keygen->run);
     if (path)
@@ -162,7 +187,7 @@ static gc_status execute(void *settings, const struct gc_arguments *arguments)
         gc_hint("to protect a new identity: gpucrypt keygen | gpucrypt seal -out FILE");
         return gc_fail(GC_ERR_ARGUMENT, "keygen takes a password only with -y");
     }
-    return generate(&keygen->run);
+    return generate(keygen);
 }
 
 const struct gc_command gc_keygen_command = {

@@ -6,8 +6,7 @@
 
 #define SUGGEST_KEY                                                                            \
     "a passphrase costs a slow scrypt for each file, and a key sealed under it does not: run " \
-    "`gpucrypt keygen | gpucrypt seal -out key.age` once, then `gpucrypt keygen -y key.age | " \
-    "gpucrypt seal -R - -outdir DIR PATH...`; open takes -i key.age"
+    "`gpucrypt keygen | gpucrypt seal -out key.age` once, then give -i key.age to seal and open"
 
 struct seal {
     struct gc_run_options run;
@@ -24,6 +23,7 @@ static const struct gc_option seal_flags[] = {
 /* clang-format off */
 static const struct gc_option_group groups[] = {
     {"Sealing", gc_recipient_flags, offsetof(struct seal, recipients)},
+    {"Sealing", gc_own_key_flags, offsetof(struct seal, recipients)},
     {"Sealing", seal_flags, 0},
     GC_COMPRESSION_GROUPS(struct seal),
     GC_FILE_GROUPS(struct seal),

@@ -28,12 +28,46 @@ void gpucrypt_keyring_destroy(gpucrypt_keyring *keyring);
 /*
  * Each takes what `gpucrypt seal -R` or `gpucrypt open -i` takes, as text or as a file: age, SSH
  * and PEM keys, one or many. An identity that is itself encrypted is unlocked, when it is first
- * needed, by the keyring's passphrase. No message repeats a key.
+ * needed, by the keyring's passphrase. Post-quantum keys need OpenSSL 3.5, or else a plugin. No
+ * message repeats a key.
  */
 gpucrypt_status gpucrypt_keyring_add_recipients(gpucrypt_keyring *keyring, const char *text);
 gpucrypt_status gpucrypt_keyring_add_recipients_file(gpucrypt_keyring *keyring, const char *path);
 gpucrypt_status gpucrypt_keyring_add_identities(gpucrypt_keyring *keyring, const char *text);
 gpucrypt_status gpucrypt_keyring_add_identities_file(gpucrypt_keyring *keyring, const char *path);
+
+/*
+ * Adds the recipient of each identity in `owner`, as `gpucrypt seal -i` does. The two may be one
+ * keyring, unless it needs a passphrase to unlock those identities.
+ */
+gpucrypt_status gpucrypt_keyring_add_recipients_of(gpucrypt_keyring *keyring,
+                                                   gpucrypt_keyring *owner);
+
+/* What a plugin says to the user. The texts have no control characters. */
+typedef enum gpucrypt_prompt_kind {
+    GPUCRYPT_PROMPT_MESSAGE = 0, /* needs no answer */
+    GPUCRYPT_PROMPT_PUBLIC = 1,
+    GPUCRYPT_PROMPT_SECRET = 2, /* such as a PIN */
+    GPUCRYPT_PROMPT_CONFIRM = 3 /* the answer is "yes" or "no" */
+} gpucrypt_prompt_kind;
+
+typedef struct gpucrypt_prompt {
+    gpucrypt_prompt_kind kind;
+    const char *program, *text;
+    const char *yes, *no; /* the names of the choices to confirm with; `no` may be NULL */
+} gpucrypt_prompt;
+
+/* Puts a string of less than `size` bytes in `answer` and returns 1, or returns 0 to decline. */
+typedef int gpucrypt_prompter(void *context, const gpucrypt_prompt *prompt, char *answer,
+                              size_t size);
+
+/*
+ * Lets the keys that are added from now on run age-plugin-NAME, from an absolute entry of PATH, as
+ * a child process. Otherwise a plugin's key is GPUCRYPT_ERR_UNSUPPORTED. `prompter` is called on
+ * the thread that seals or opens, and must not use this keyring; NULL declines every question.
+ */
+gpucrypt_status gpucrypt_keyring_allow_plugins(gpucrypt_keyring *keyring,
+                                               gpucrypt_prompter *prompter, void *context);
 
 /* It is copied, and must not be empty. A file is sealed to recipients or to it, never to both. */
 gpucrypt_status gpucrypt_keyring_set_passphrase(gpucrypt_keyring *keyring, const char *passphrase);

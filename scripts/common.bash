@@ -41,6 +41,17 @@ need() {
         apt-get install -y -qq --no-remove --no-install-recommends "${missing[@]}" </dev/null >&2
 }
 
+# Installs age 1.3.1, and an OpenSSL with ML-KEM, in build-recent/. Debian's are too old.
+need_recent_age() {
+    [[ ! -x $ROOT/build-recent/bin/age ]] || return 0
+    if ! command -v micromamba >/dev/null; then
+        echo "$0: without micromamba, the tests against age 1.3.1 are skipped" >&2
+        return
+    fi
+    micromamba create --quiet --yes --prefix "$ROOT/build-recent" --override-channels \
+        --channel conda-forge age=1.3.1 openssl=3.6 </dev/null >&2
+}
+
 # configure FOLDER [CMAKE_OPTION...]: a new folder gets Ninja, which keeps the cores busier than make.
 configure() {
     local generator=${CMAKE_GENERATOR:-Unix Makefiles}
@@ -72,6 +83,7 @@ use_test_build() {
     if [[ -z ${BUILD:-} ]]; then
         BUILD=$ROOT/build-test
         need "${TEST_PACKAGES[@]}"
+        need_recent_age
         configure "$BUILD" -DGPUCRYPT_CUDA_ARCH="$(cuda_architecture)" "$@"
         compile "$BUILD"
     fi

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cmd/ui/message.h"
+#include "cmd/ui/plugin_prompt.h"
 #include "io/file/descriptor.h"
 #include "io/format/age/key_text.h"
 #include "pinned/secret.h"
@@ -29,9 +30,19 @@ static void warn(void *context, const char *text)
     gc_warn("skipping %s", text);
 }
 
+gc_status gc_keyring_create_asking(struct gc_age_keyring **ring, enum gc_age_role role,
+                                   gc_age_asker *asker, void *context)
+{
+    gc_status status =
+        gc_age_keyring_create(ring, role, (struct gc_age_user){asker, warn, context});
+    if (status == GC_OK)
+        gc_age_keyring_allow_plugins(*ring, gc_terminal_plugin_user);
+    return status;
+}
+
 gc_status gc_keyring_create(struct gc_age_keyring **ring, enum gc_age_role role, const char **given)
 {
-    return gc_age_keyring_create(ring, role, (struct gc_age_user){ask, warn, given});
+    return gc_keyring_create_asking(ring, role, ask, given);
 }
 
 gc_status gc_input_open_discreetly(struct gc_input *input, const char *path)

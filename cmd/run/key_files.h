@@ -7,10 +7,14 @@
 
 /*
  * A locked identity gets the password of the flags, if `given` is not NULL and points to one by
- * then. Otherwise the user is asked.
+ * then. Otherwise the user is asked. Plugins are allowed, and prompt on the terminal.
  */
 GC_CHECKED gc_status gc_keyring_create(struct gc_age_keyring **ring, enum gc_age_role role,
                                        const char **given);
+
+/* The same, with another way to ask. */
+GC_CHECKED gc_status gc_keyring_create_asking(struct gc_age_keyring **ring, enum gc_age_role role,
+                                              gc_age_asker *asker, void *context);
 
 /* As gc_input_open(), but a failure does not repeat a path that may be a secret key. */
 GC_CHECKED gc_status gc_input_open_discreetly(struct gc_input *input, const char *path);

@@ -11,9 +11,14 @@ const struct gc_option gc_recipient_flags[] = {
     {0},
 };
 
+const struct gc_option gc_own_key_flags[] = {
+    {"i", "FILE", "Seal to each identity in FILE", GC_FILES(struct gc_recipients, identity_files)},
+    {0},
+};
+
 bool gc_recipients_are_given(const struct gc_recipients *recipients)
 {
-    return recipients->keys.count + recipients->files.count > 0;
+    return recipients->keys.count + recipients->files.count + recipients->identity_files.count > 0;
 }
 
 static gc_status add_recipient(struct gc_age_keyring *ring, const struct gc_recipients *recipients,
@@ -29,6 +34,20 @@ static gc_status add_recipient(struct gc_age_keyring *ring, const struct gc_reci
     return status;
 }
 
+static gc_status add_own_keys(struct gc_age_keyring *ring, struct gc_run *run,
+                              const struct gc_words *files)
+{
+    struct gc_age_keyring *identities;
+
+    gc_status status = gc_keyring_create(&identities, GC_AGE_IDENTITY, NULL);
+    if (status == GC_OK)
+        status = gc_keyring_load_guarded(identities, run, files, GC_AGE_IDENTITY);
+    if (status == GC_OK)
+        status = gc_age_keyring_add_recipients_of(ring, identities);
+    gc_age_keyring_destroy(identities);
+    return status;
+}
+
 gc_status gc_recipients_load(struct gc_age_keyring **ring, struct gc_run *run,
                              const struct gc_recipients *recipients)
 {
@@ -36,9 +55,11 @@ gc_status gc_recipients_load(struct gc_age_keyring **ring, struct gc_run *run,
 
     for (size_t i = 0; status == GC_OK && i < recipients->keys.count; i++)
         status = add_recipient(*ring, recipients, i);
-    if (status != GC_OK)
-        return status;
-    return gc_keyring_load_guarded(*ring, run, &recipients->files, GC_AGE_RECIPIENT);
+    if (status == GC_OK)
+        status = gc_keyring_load_guarded(*ring, run, &recipients->files, GC_AGE_RECIPIENT);
+    if (status == GC_OK && recipients->identity_files.count > 0)
+        status = add_own_keys(*ring, run, &recipients->identity_files);
+    return status;
 }
 
 gc_status gc_recipients_check(const struct gc_recipients *recipients,

@@ -6,11 +6,12 @@
 #include "io/format/age/age.h"
 
 struct gc_recipients {
-    struct gc_words keys, files;
+    struct gc_words keys, files, identity_files;
 };
 
-/* Over a struct gc_recipients: -r, -R. */
-extern const struct gc_option gc_recipient_flags[];
+/* Each over a struct gc_recipients. */
+extern const struct gc_option gc_recipient_flags[]; /* -r, -R */
+extern const struct gc_option gc_own_key_flags[];   /* -i, for a command that opens nothing */
 
 bool gc_recipients_are_given(const struct gc_recipients *recipients);
 

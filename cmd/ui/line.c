@@ -70,7 +70,8 @@ static gc_status prompt_and_read(struct gc_line *line, int in, int out, const ch
     /* The answer counts even if the question cannot be shown. */
     (void)dprintf(out, "%s", prompt);
     gc_status status = gc_line_read(line, in, "the password");
-    (void)dprintf(out, "\n");
+    if (line->typing != GC_TYPE_SHOWN)
+        (void)dprintf(out, "\n");
     return status;
 }
 
@@ -79,7 +80,7 @@ gc_status gc_line_ask(struct gc_line *line, int in, int out, const char *prompt)
     struct gc_cleanup cleanup = {.run = abandon_terminal};
     struct sigaction resume = {.sa_handler = on_continue, .sa_flags = SA_RESTART}, before;
 
-    if (!isatty(in))
+    if (!isatty(in) || line->typing == GC_TYPE_SHOWN)
         return prompt_and_read(line, in, out, prompt);
 
     /* In the background, tcdrain() waits for fg; until then the modes are the shell's own. */
@@ -88,6 +89,10 @@ gc_status gc_line_ask(struct gc_line *line, int in, int out, const char *prompt)
     terminal.fd = in;
     terminal.silent = terminal.usual;
     terminal.silent.c_lflag &= ~(tcflag_t)(ECHO | ECHONL);
+    if (line->typing == GC_TYPE_ONE_KEY) {
+        terminal.silent.c_lflag &= ~(tcflag_t)ICANON;
+        terminal.silent.c_cc[VMIN] = 1;
+    }
     if (sigaction(SIGCONT, &resume, &before) != 0)
         return gc_fail_errno("cannot handle SIGCONT");
 

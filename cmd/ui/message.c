@@ -40,10 +40,8 @@ bool gc_is_printable(const char *text)
     return true;
 }
 
-static void compose(char line[LINE_SIZE], const char *prefix, const char *text)
+char *gc_escape(char *end, const char *text)
 {
-    char *end = stpcpy(line, prefix);
-
     while (*text) {
         int length = printable_length(text);
         if (length > 0)
@@ -52,7 +50,13 @@ static void compose(char line[LINE_SIZE], const char *prefix, const char *text)
             end += sprintf(end, "\\x%02x", (unsigned char)*text);
         text += length > 0 ? length : 1;
     }
-    memcpy(end, "\n", 2);
+    *end = '\0';
+    return end;
+}
+
+static void compose(char line[LINE_SIZE], const char *prefix, const char *text)
+{
+    memcpy(gc_escape(stpcpy(line, prefix), text), "\n", 2);
 }
 
 VPRINTF(3)

@@ -36,4 +36,7 @@ GC_CHECKED gc_status gc_flush_stdout(void);
 /* Whether a message would show the text as it is, with nothing escaped. */
 bool gc_is_printable(const char *text);
 
+/* Writes the text as a message would show it, up to four times as long. Returns the new end. */
+char *gc_escape(char *end, const char *text);
+
 #endif

@@ -13,6 +13,11 @@ static const char *alphabet_for(const char *prefix)
                                            : "qpzry9x8gf2tvdw0s3jn54khce6mua7l";
 }
 
+static const char *case_of(const char *prefix)
+{
+    return isupper((unsigned char)*prefix) ? "upper" : "lower";
+}
+
 static uint32_t absorb(uint32_t checksum, uint32_t digit)
 {
     static const uint32_t generators[5] = {0x3b6a57b2, 0x26508e6d, 0x1ea119fa, 0x3d4233dd,
@@ -23,14 +28,20 @@ static uint32_t absorb(uint32_t checksum, uint32_t digit)
     return next;
 }
 
-static uint32_t absorb_prefix(const char *prefix)
+/* Not tolower(), which leaves 'I' as it is in a Turkish locale. */
+static uint32_t lower(char c)
+{
+    return (uint8_t)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
+
+static uint32_t absorb_prefix(const char *prefix, size_t length)
 {
     uint32_t checksum = 1;
-    for (const char *c = prefix; *c; c++)
-        checksum = absorb(checksum, (uint32_t)tolower((unsigned char)*c) >> 5);
+    for (size_t i = 0; i < length; i++)
+        checksum = absorb(checksum, lower(prefix[i]) >> 5);
     checksum = absorb(checksum, 0);
-    for (const char *c = prefix; *c; c++)
-        checksum = absorb(checksum, (uint32_t)*c & 31);
+    for (size_t i = 0; i < length; i++)
+        checksum = absorb(checksum, lower(prefix[i]) & 31);
     return checksum;
 }
 
@@ -44,7 +55,7 @@ static uint32_t digit_at(const uint8_t *bytes, size_t size, size_t bit)
 void gc_bech32_encode(char *text, const char *prefix, const uint8_t *bytes, size_t size)
 {
     const char *alphabet = alphabet_for(prefix);
-    uint32_t checksum = absorb_prefix(prefix);
+    uint32_t checksum = absorb_prefix(prefix, strlen(prefix));
 
     text = stpcpy(stpcpy(text, prefix), "1");
     for (size_t bit = 0; bit < 8 * size; bit += 5) {
@@ -59,37 +70,53 @@ void gc_bech32_encode(char *text, const char *prefix, const uint8_t *bytes, size
     *text = '\0';
 }
 
-gc_status gc_bech32_decode(uint8_t *bytes, size_t size, const char *prefix, const char *text)
+/* The text has room for its checksum. `bytes` may be NULL. */
+static gc_status read_digits(uint8_t *bytes, const char *text, size_t prefix_length)
 {
-    const char *alphabet = alphabet_for(prefix);
-    const char *letter_case = isupper((unsigned char)*prefix) ? "upper" : "lower";
-    size_t prefix_length = strlen(prefix), digits = gc_units(8 * size, 5);
-    size_t length = prefix_length + 1 + digits + CHECKSUM_LENGTH;
+    const char *alphabet = alphabet_for(text);
+    uint32_t checksum = absorb_prefix(text, prefix_length), pending = 0, pending_bits = 0;
 
-    if (strncmp(text, prefix, prefix_length) != 0 || text[prefix_length] != '1')
-        return gc_fail(GC_ERR_FORMAT, "it must start with %s1, in %s case", prefix, letter_case);
-    if (strlen(text) != length)
-        return gc_fail(GC_ERR_FORMAT, "it has %zu characters, not %zu", strlen(text), length);
-
-    uint32_t checksum = absorb_prefix(prefix), pending = 0, pending_bits = 0;
-    for (size_t i = 0, at = prefix_length + 1; at < length; i++, at++) {
+    for (size_t at = prefix_length + 1, length = strlen(text); at < length; at++) {
         const char *found = strchr(alphabet, text[at]);
         if (!found)
             return gc_fail(GC_ERR_FORMAT, "character %zu is not %s-case Bech32", at + 1,
-                           letter_case);
+                           case_of(text));
         uint32_t digit = (uint32_t)(found - alphabet);
         checksum = absorb(checksum, digit);
-        if (i >= digits)
+        if (at >= length - CHECKSUM_LENGTH)
             continue;
         pending = pending << 5 | digit;
         pending_bits += 5;
         if (pending_bits >= 8) {
             pending_bits -= 8;
-            *bytes++ = (uint8_t)(pending >> pending_bits);
+            if (bytes)
+                *bytes++ = (uint8_t)(pending >> pending_bits);
             pending &= (1u << pending_bits) - 1;
         }
     }
     if (checksum != 1)
         return gc_fail(GC_ERR_FORMAT, "its checksum is wrong, so it was mistyped or damaged");
     return pending ? gc_fail(GC_ERR_FORMAT, "its spare bits are not zero") : GC_OK;
+}
+
+gc_status gc_bech32_decode(uint8_t *bytes, size_t size, const char *prefix, const char *text)
+{
+    size_t prefix_length = strlen(prefix);
+    size_t length = prefix_length + 1 + gc_units(8 * size, 5) + CHECKSUM_LENGTH;
+
+    if (strncmp(text, prefix, prefix_length) != 0 || text[prefix_length] != '1')
+        return gc_fail(GC_ERR_FORMAT, "it must start with %s1, in %s case", prefix,
+                       case_of(prefix));
+    if (strlen(text) != length)
+        return gc_fail(GC_ERR_FORMAT, "it has %zu characters, not %zu", strlen(text), length);
+    return read_digits(bytes, text, prefix_length);
+}
+
+gc_status gc_bech32_check(const char *text)
+{
+    const char *separator = strrchr(text, '1');
+
+    if (!separator || strlen(separator + 1) < CHECKSUM_LENGTH)
+        return gc_fail(GC_ERR_FORMAT, "it is too short, so it was mistyped or damaged");
+    return read_digits(NULL, text, (size_t)(separator - text));
 }

@@ -17,4 +17,7 @@ void gc_bech32_encode(char *text, const char *prefix, const uint8_t *bytes, size
 GC_CHECKED gc_status gc_bech32_decode(uint8_t *bytes, size_t size, const char *prefix,
                                       const char *text);
 
+/* The same for a text with any prefix and size, whose bytes are not wanted. */
+GC_CHECKED gc_status gc_bech32_check(const char *text);
+
 #endif

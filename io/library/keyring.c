@@ -13,6 +13,8 @@ struct gpucrypt_keyring {
     struct gc_age_keyring *recipients, *identities;
     char *passphrase; /* in secret memory, or NULL */
     char *warnings;
+    gpucrypt_prompter *prompter;
+    void *prompter_context;
     struct gc_guarded_file *files;
     size_t file_count;
 };
@@ -146,6 +148,50 @@ gpucrypt_status gpucrypt_keyring_add_identities(gpucrypt_keyring *keyring, const
 gpucrypt_status gpucrypt_keyring_add_identities_file(gpucrypt_keyring *keyring, const char *path)
 {
     return add_file(keyring, keyring ? keyring->identities : NULL, path);
+}
+
+gpucrypt_status gpucrypt_keyring_add_recipients_of(gpucrypt_keyring *keyring,
+                                                   gpucrypt_keyring *owner)
+{
+    gc_status status = keyring && owner ? GC_OK : gc_fail_null();
+
+    for (size_t i = 0; status == GC_OK && owner != keyring && i < owner->file_count; i++)
+        status = remember_file(keyring, &owner->files[i].stat);
+    if (status == GC_OK)
+        status = gc_age_keyring_add_recipients_of(keyring->recipients, owner->identities);
+    return gc_public_status(status);
+}
+
+static bool relay_prompt(void *context, const struct gc_plugin_prompt *prompt,
+                         char answer[GC_PLUGIN_ANSWER_SIZE])
+{
+    static const gpucrypt_prompt_kind kinds[] = {
+        [GC_PLUGIN_SHOW] = GPUCRYPT_PROMPT_MESSAGE,
+        [GC_PLUGIN_ASK_PUBLIC] = GPUCRYPT_PROMPT_PUBLIC,
+        [GC_PLUGIN_ASK_SECRET] = GPUCRYPT_PROMPT_SECRET,
+        [GC_PLUGIN_CONFIRM] = GPUCRYPT_PROMPT_CONFIRM,
+    };
+    const gpucrypt_keyring *keyring = context;
+    gpucrypt_prompt relayed = {kinds[prompt->request], prompt->program, prompt->text, prompt->yes,
+                               prompt->no};
+    bool answered = keyring->prompter && keyring->prompter(keyring->prompter_context, &relayed,
+                                                           answer, GC_PLUGIN_ANSWER_SIZE);
+
+    return answered || prompt->request == GC_PLUGIN_SHOW;
+}
+
+gpucrypt_status gpucrypt_keyring_allow_plugins(gpucrypt_keyring *keyring,
+                                               gpucrypt_prompter *prompter, void *context)
+{
+    struct gc_plugin_user user = {relay_prompt, keyring};
+
+    if (!keyring)
+        return gc_public_status(gc_fail_null());
+    keyring->prompter = prompter;
+    keyring->prompter_context = context;
+    gc_age_keyring_allow_plugins(keyring->recipients, user);
+    gc_age_keyring_allow_plugins(keyring->identities, user);
+    return GPUCRYPT_OK;
 }
 
 gpucrypt_status gpucrypt_keyring_set_passphrase(gpucrypt_keyring *keyring, const char *passphrase)

@@ -11,7 +11,9 @@ from . import batch
 from ._buffers import decrypt, encrypt
 from ._errors import AuthenticationError, DeviceError, Error, FormatError, NoKeyError
 from ._files import ReadableFile, WritableFile, open
+from ._keys import Identity
 from ._library import lib as _lib
+from ._plugins import Prompt, allow_plugins
 from ._tensors import TensorFile, TensorSlice, safe_open
 
 __version__: str = _lib.gpucrypt_version().decode()
@@ -21,11 +23,14 @@ __all__ = [
     "DeviceError",
     "Error",
     "FormatError",
+    "Identity",
     "NoKeyError",
+    "Prompt",
     "ReadableFile",
     "TensorFile",
     "TensorSlice",
     "WritableFile",
+    "allow_plugins",
     "batch",
     "decrypt",
     "encrypt",

@@ -7,19 +7,33 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from ctypes import c_void_p
+from dataclasses import dataclass
 
+from . import _plugins
 from ._errors import NoKeyError
 from ._library import Handle, StrPath, c_path, check, lib
 
-Key = StrPath  # a key's text, or the path of a file of keys
-Keys = Key | Iterable[Key] | None
 Passphrase = str | bytes | None
+
+
+@dataclass(frozen=True, repr=False)
+class Identity:
+    """Among `recipients`, it stands for the recipient of each identity in `key`."""
+
+    __module__ = "gpucrypt"
+
+    key: StrPath
+    passphrase: Passphrase = None
+
+
+Key = StrPath | Identity  # a key's text, or the path of a file of keys
+Keys = Key | Iterable[Key] | None
 
 # Text is told from a path by its look alone. Asking the file system would show it the secret, and
 # would let a file that is named like a recipient take that recipient's place.
 _KEY_TEXT = re.compile(
     rb"\n|AGE-SECRET-KEY-1|AGE-PLUGIN-\S+-1|-----BEGIN |\b(ssh|ecdsa|sk)-\S+\s+AAAA"
-    rb"|^\W*age1[0-9a-z]{8,}\s*$",
+    rb"|^\W*age1([0-9a-z+._-]+1[0-9a-z]{6}|[0-9a-z]{8})[0-9a-z]*\s*$",
     re.IGNORECASE,
 )
 _MAYBE_SECRET = re.compile(rb"[0-9A-Z]{20}|[0-9a-z+/=]{40}|[0-9A-Za-z+]{24}")
@@ -48,14 +62,16 @@ def for_opening(identities: Keys, passphrase: Passphrase) -> AbstractContextMana
 def _listed(keys: Keys) -> list[Key]:
     if keys is None:
         return []
-    return [keys] if isinstance(keys, str | bytes | os.PathLike) else list(keys)
+    return [keys] if isinstance(keys, str | bytes | os.PathLike | Identity) else list(keys)
 
 
 @contextmanager
 def _keyring(role: str, keys: list[Key], passphrase: Passphrase) -> Iterator[Handle]:
     keyring = Handle(role, lib.gpucrypt_keyring_create, lib.gpucrypt_keyring_destroy)
+    plugins = _plugins.Relay()
     try:
         with keyring.use() as pointer:
+            plugins.enable(pointer)
             if passphrase is not None:
                 text = _c_text(passphrase, "passphrase")
                 check(lib.gpucrypt_keyring_set_passphrase(pointer, text))
@@ -67,9 +83,17 @@ def _keyring(role: str, keys: list[Key], passphrase: Passphrase) -> Iterator[Han
         yield keyring
     finally:
         keyring.close()
+        plugins.raise_interruption()
 
 
 def _add(keyring: c_void_p, role: str, argument: str, key: Key) -> None:
+    if isinstance(key, Identity):
+        if role != "recipients":
+            raise TypeError(f"{argument}: Identity is for sealing; give its key as it is")
+        with _keyring("identities", [key.key], key.passphrase) as owner, owner.use() as pointer:
+            check(lib.gpucrypt_keyring_add_recipients_of(keyring, pointer), argument)
+        return
+
     text = c_path(key) if isinstance(key, os.PathLike) else _c_text(key, argument)
     if not isinstance(key, os.PathLike) and _KEY_TEXT.search(text):
         check(getattr(lib, f"gpucrypt_keyring_add_{role}")(keyring, text), argument)

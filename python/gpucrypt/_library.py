@@ -40,6 +40,8 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
     "keyring_add_recipients_file": (c_int, _POINTER, c_char_p),
     "keyring_add_identities": (c_int, _POINTER, c_char_p),
     "keyring_add_identities_file": (c_int, _POINTER, c_char_p),
+    "keyring_add_recipients_of": (c_int, _POINTER, _POINTER),
+    "keyring_allow_plugins": (c_int, _POINTER, _POINTER, _POINTER),
     "keyring_set_passphrase": (c_int, _POINTER, c_char_p),
     "keyring_warnings": (c_char_p, _POINTER),
     "seal": (c_int, _POINTER, _POINTER, _POINTER, _POINTER, _POINTER, c_size_t, c_uint),

@@ -26,3 +26,22 @@ flip() {
     byte=$(od -An -tu1 -j "$2" -N 1 "$1")
     printf %b "\\x$(printf %02x $((byte ^ 1)))" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
 }
+
+# Puts age 1.3.1 first on PATH. scripts/test installs it.
+use_recent_age() {
+    [[ -x $ROOT/build-recent/bin/age ]] || skip "conda-forge's age and OpenSSL are not installed"
+    PATH=$ROOT/build-recent/bin:$PATH
+}
+
+# The same, with a libcrypto that has ML-KEM.
+use_recent_age_and_libcrypto() {
+    use_recent_age
+    export LD_LIBRARY_PATH=$ROOT/build-recent/lib
+}
+
+# Writes the identity `mock`, whose recipient is $MOCK, for the plugin in tests/plugins/.
+use_mock_plugin() {
+    export MOCK=age1mock1ddjhjnv26hn MOCK_LOG=$PWD/heard
+    PATH=$ROOT/tests/plugins:$PATH
+    echo AGE-PLUGIN-MOCK-1DDJHJW4AV0A >mock
+}

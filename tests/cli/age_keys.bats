@@ -177,10 +177,10 @@ untidy() {
     token="sk-ssh-ed25519@openssh.com $(printf '\0\0\0\x1ask-ssh-ed25519@openssh.com' | base64)"
     fails_with security-token gpucrypt seal -r "$token" -in plain -out out
 
-    fails_with 'post-quantum recipient' gpucrypt seal -r age1pq1qqqq -in plain -out out
-    fails_with "plugin's recipient" gpucrypt seal -r age1yubikey1qqqq -in plain -out out
-    fails_with 'post-quantum identity' gpucrypt open -i <(echo AGE-SECRET-KEY-PQ-1QQ) -in sealed
-    fails_with "plugin's identity" gpucrypt open -i <(echo AGE-PLUGIN-YUBIKEY-1QQ) -in sealed
+    fails_with 'characters, not 1959' gpucrypt seal -r age1pq1qqqq -in plain -out out
+    fails_with 'too short' gpucrypt seal -r age1yubikey1qqqq -in plain -out out
+    fails_with 'characters, not 77' gpucrypt open -i <(echo AGE-SECRET-KEY-PQ-1QQ) -in sealed
+    fails_with 'too short' gpucrypt open -i <(echo AGE-PLUGIN-YUBIKEY-1QQ) -in sealed
     [ ! -e out ]
 }
 
@@ -310,4 +310,23 @@ untidy() {
         fails_with 'its own -r' gpucrypt seal -r "$list" -in plain -out out
     done
     gpucrypt seal -r "$ssh me, at home" -r "$age # me, at work" -in plain -out out
+}
+
+@test "seal -i seals to each identity, and needs no passphrase for an OpenSSH key" {
+    sealed 1
+    new_key ed25519
+    cp ed25519 locked
+    ssh-keygen -q -p -N secret -a 1 -f locked
+    setsid -w gpucrypt seal -i x25519 -i locked -out out plain </dev/null
+    age -d -i x25519 out | cmp - plain
+    age -d -i ed25519 out | cmp - plain
+
+    gpucrypt seal -pass pass:secret -out key.age x25519
+    on-terminal 'expect=its passphrase:' line=secret -- gpucrypt seal -i key.age -out again plain
+    age -d -i x25519 again | cmp - plain
+
+    new_key rsa1024
+    fails_with 2048 gpucrypt seal -i rsa1024 plain
+    fails_with 'a public key' gpucrypt seal -i x25519.pub plain
+    fails_with 'an identity file' gpucrypt seal -i x25519 -out x25519 plain
 }

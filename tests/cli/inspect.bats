@@ -41,7 +41,7 @@ follow() {
     [ "$(field 'sealed to' passphrase)" = 'scrypt (a passphrase)' ]
     [ "$(field 'open with' passphrase)" = 'gpucrypt open -in passphrase -out PLAINTEXT' ]
     sed '2s/X25519/p256tag/' sealed >foreign
-    [ "$(field 'sealed to' foreign)" = 'unsupported p256tag' ]
+    [ "$(field 'sealed to' foreign)" = "a plugin's p256tag" ]
     [[ $(field note foreign) == *plugin* ]]
 }
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # C2SP's age files. Each is `name: value` lines, an empty line, and then the file.
 load ../cli/helpers
+load ../cli/age
 
 field() {
     sed -n "s/^$1: //p" fields
@@ -30,11 +31,11 @@ from_pipe() {
     gpucrypt open "${flags[@]}" < <(cat sealed)
 }
 
-# vectors_hold COMMAND: for each vector, the exit code and all that reached standard output.
+# vectors_hold COMMAND COUNT: for each vector, the exit code and all that reached standard output.
 vectors_hold() {
     local vector code payload got count=0 wrong=0
     for vector in "$SHARED"/vectors/age/testdata/*; do
-        if grep -aq '^identity: AGE-SECRET-KEY-PQ-' "$vector"; then continue; fi
+        if (($2 < 108)) && grep -aq '^identity: AGE-SECRET-KEY-PQ-' "$vector"; then continue; fi
         unpack "$vector"
         code=1
         [[ $(field expect) != success ]] || code=0
@@ -43,19 +44,20 @@ vectors_hold() {
 
         got=0
         "$1" >plain 2>log || got=$?
-        if [[ $got != "$code" || $(sha256sum <plain) != "$payload"* ]]; then
+        if [[ $got != "$code" || $(<log) == *'OpenSSL 3.5'* || $(sha256sum <plain) != "$payload"* ]]; then
             echo "${vector##*/}: wanted $(field expect); got exit $got, $(wc -c <plain) bytes and: $(<log)"
             wrong=$((wrong + 1))
         fi
         count=$((count + 1))
     done
-    ((count == 94 && wrong == 0))
+    ((count == $2 && wrong == 0))
 }
 
-@test "the 94 classic age files give their result and their payload, from a file" {
-    vectors_hold from_file
+@test "all 108 age files give their result and their payload, from a file" {
+    use_recent_age_and_libcrypto
+    vectors_hold from_file 108
 }
 
 @test "the 94 classic age files give their result and their payload, from a pipe" {
-    vectors_hold from_pipe
+    vectors_hold from_pipe 94
 }

@@ -2,8 +2,9 @@
  * on-terminal [STEP...] -- COMMAND...
  *
  * Runs the command on a pseudo-terminal and plays its user. The steps are expect=TEXT, line=TEXT,
- * keys=TEXT (with no Enter), kill=NUMBER and resume (as a shell's fg does). It prints what the
- * terminal showed, and then a line such as "[exit 0, echo on]" or "[signal 2, echo off]".
+ * keys=TEXT (with no Enter), hidden (waits until the echo is off), kill=NUMBER and resume (as a
+ * shell's fg does). It prints what the terminal showed, and then a line such as
+ * "[exit 0, echo on]" or "[signal 2, echo off]".
  */
 #include <err.h>
 #include <poll.h>
@@ -58,6 +59,12 @@ static struct termios modes(void)
     return now;
 }
 
+static void await_hidden(void)
+{
+    while (modes().c_lflag & ECHO)
+        watch();
+}
+
 static void send_signal(int number)
 {
     if (kill(child, number) != 0)
@@ -74,8 +81,7 @@ static void resume(void)
     if (waitpid(child, NULL, WUNTRACED) != child || tcsetattr(slave, TCSANOW, &usual) != 0)
         err(2, "resume");
     send_signal(SIGCONT);
-    while (modes().c_lflag & ECHO)
-        watch();
+    await_hidden();
 }
 
 static void play(const char *step)
@@ -88,6 +94,8 @@ static void play(const char *step)
         dprintf(master, "%s", step + 5);
     else if (strncmp(step, "kill=", 5) == 0)
         send_signal((int)strtol(step + 5, NULL, 10));
+    else if (strcmp(step, "hidden") == 0)
+        await_hidden();
     else if (strcmp(step, "resume") == 0)
         resume();
     else

@@ -168,9 +168,9 @@ static void a_stanza_for_another_key_is_passed_over(void)
 
 static void unknown_types_are_named_if_nothing_fits(void)
 {
-    EXPECT(GC_ERR_NO_KEY, "unsupported p256tag (2), unsupported mlkem768x25519; for an unsupported",
+    EXPECT(GC_ERR_NO_KEY, "a plugin's p256tag (2), mlkem768x25519; a plugin's stanza needs",
            V1 "-> p256tag a\n\n-> mlkem768x25519 b\n\n-> p256tag c\n\n");
-    EXPECT(GC_ERR_NO_KEY, "unsupported x25519", V1 "-> x25519 %s\n%s\n", x25519.argument,
+    EXPECT(GC_ERR_NO_KEY, "a plugin's x25519", V1 "-> x25519 %s\n%s\n", x25519.argument,
            x25519.body);
 
     struct forgery file = {0};

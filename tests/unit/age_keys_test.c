@@ -272,13 +272,17 @@ static void a_key_may_be_followed_by_a_comment_alone(void)
     expect(GC_AGE_RECIPIENT, FORGE_RECIPIENT " " FORGE_RECIPIENT, "alone on its line");
 }
 
-static void a_plugin_is_skipped_among_identities_but_not_recipients(void)
+#define PLUGIN_IDENTITY "AGE-PLUGIN-MOCK-1DDJHJW4AV0A"
+#define PLUGIN_RECIPIENT "age1mock1ddjhjnv26hn"
+
+static void a_forbidden_plugin_is_skipped_among_identities_but_not_recipients(void)
 {
-    expect(GC_AGE_IDENTITY, "AGE-PLUGIN-YUBIKEY-1QQQQ\n" FORGE_IDENTITY, NULL);
+    expect(GC_AGE_IDENTITY, PLUGIN_IDENTITY "\n" FORGE_IDENTITY, NULL);
     CHECK(warnings == 1);
-    expect(GC_AGE_IDENTITY, "AGE-PLUGIN-A-1QQQQ\nAGE-SECRET-KEY-PQ-1QQQQ", "holds no usable key");
+    expect(GC_AGE_IDENTITY, PLUGIN_IDENTITY "\n" PLUGIN_IDENTITY, "holds no usable key");
     CHECK(warnings == 2);
-    expect(GC_AGE_RECIPIENT, FORGE_RECIPIENT "\nage1yubikey1qqqq", "line 2: it is a plugin's");
+    expect(GC_AGE_RECIPIENT, FORGE_RECIPIENT "\n" PLUGIN_RECIPIENT,
+           "line 2: it is a key of age-plugin-mock");
 }
 
 /* FORGE_IDENTITY, under FORGE_PASSPHRASE. */
@@ -381,7 +385,7 @@ static void a_keyring_needs_no_callbacks(void)
     unsigned count = 0;
 
     CHECK_OK(gc_age_keyring_create(&ring, GC_AGE_IDENTITY, (struct gc_age_user){0}));
-    CHECK_OK(gc_age_keyring_add(ring, "AGE-PLUGIN-A-1QQQQ\n" FORGE_IDENTITY, "keys"));
+    CHECK_OK(gc_age_keyring_add(ring, PLUGIN_IDENTITY "\n" FORGE_IDENTITY, "keys"));
     CHECK(gc_age_keyring_walk(add_locked(ring), count_keys, &count) == GC_ERR_NO_KEY);
     CHECK(count == 1 && strcmp(gc_failure(), "memory needs a passphrase") == 0);
     gc_age_keyring_destroy(ring);
@@ -399,7 +403,7 @@ int main(void)
     RUN(an_ssh_rsa_stanza_with_our_tag_must_open);
     RUN(a_keyring_has_a_limit);
     RUN(a_key_may_be_followed_by_a_comment_alone);
-    RUN(a_plugin_is_skipped_among_identities_but_not_recipients);
+    RUN(a_forbidden_plugin_is_skipped_among_identities_but_not_recipients);
     RUN(a_passphrase_is_asked_for_once_right_or_wrong);
     RUN(a_passphrase_is_not_asked_for_if_another_key_fits);
     RUN(a_keyring_needs_no_callbacks);

@@ -198,6 +198,43 @@ static void a_long_write_installs_no_signal_handler(void)
         shell("age -d -i key -o back long && for i in $(seq 65); do cat plain; done | cmp - back"));
 }
 
+static int type_pin(void *asked, const gpucrypt_prompt *prompt, char *answer, size_t size)
+{
+    *(bool *)asked = prompt->kind == GPUCRYPT_PROMPT_SECRET && strcmp(prompt->text, "PIN") == 0;
+    return snprintf(answer, size, "1234") > 0;
+}
+
+static void a_plugin_runs_only_if_it_is_allowed(void)
+{
+    const char *identity = "AGE-PLUGIN-MOCK-1DDJHJW4AV0A";
+    gpucrypt_keyring *keyring;
+    bool asked = false;
+    char *path;
+    void *sealed;
+    size_t size;
+
+    CHECK(asprintf(&path, "%s:%s", GC_TEST_PLUGINS, getenv("PATH")) > 0 &&
+          setenv("PATH", path, 1) == 0);
+    free(path);
+    SUCCEEDS(gpucrypt_keyring_create(&keyring));
+    REFUSED(gpucrypt_keyring_add_identities(keyring, identity), UNSUPPORTED, "age-plugin-mock");
+    gpucrypt_keyring_destroy(keyring);
+
+    SUCCEEDS(gpucrypt_keyring_create(&keyring));
+    SUCCEEDS(gpucrypt_keyring_allow_plugins(keyring, type_pin, &asked));
+    SUCCEEDS(gpucrypt_keyring_add_identities(keyring, identity));
+    SUCCEEDS(gpucrypt_keyring_add_recipients_of(keyring, keyring));
+    SUCCEEDS(gpucrypt_keyring_add_recipients_of(keyring, keys));
+    CHECK(setenv("MOCK_SAYS", "request-secret\\nUElO", 1) == 0);
+    SUCCEEDS(gpucrypt_seal(&sealed, &size, engine, keyring, plain, SIZE, 0));
+    CHECK(asked && unsetenv("MOCK_SAYS") == 0);
+    save("by-plugin", sealed, size);
+    gpucrypt_free(sealed);
+    SUCCEEDS(read_whole(keyring, "by-plugin"));
+    CHECK(shell("age -d -i key by-plugin | cmp - plain"));
+    gpucrypt_keyring_destroy(keyring);
+}
+
 int main(void)
 {
     char folder[] = "/tmp/gpucrypt-test-XXXXXX";
@@ -214,6 +251,7 @@ int main(void)
     RUN(buffers_go_both_ways_with_age);
     RUN(statuses_tell_a_forgery_a_bad_format_and_a_missing_key_apart);
     RUN(keys_of_every_kind_are_taken_as_text);
+    RUN(a_plugin_runs_only_if_it_is_allowed);
     RUN(a_file_appears_on_commit_and_not_otherwise);
     RUN(a_forked_child_cannot_use_or_spoil_a_handle);
     RUN(a_long_write_installs_no_signal_handler);

@@ -15,6 +15,8 @@ static gc_status get_passphrase(struct gc_age_key **key, const struct gc_age_par
 static gc_status open_by_passphrase(struct gc_key **key, const struct gc_age_header *header,
                                     const struct gc_age_params *params)
 {
+    const struct gc_age_key *identities =
+        params->keyring ? gc_age_keyring_keys(params->keyring) : NULL;
     struct gc_age_key *passphrase = NULL;
 
     gc_status status = gc_age_check(header, &gc_age_scrypt);
@@ -22,6 +24,8 @@ static gc_status open_by_passphrase(struct gc_key **key, const struct gc_age_hea
         status = get_passphrase(&passphrase, params, header->name);
     if (status == GC_OK)
         status = gc_age_open(key, header, passphrase);
+    else if (status == GC_ERR_NO_KEY && gc_age_keys_have_plugin(identities))
+        status = gc_age_open(key, header, identities); /* a plugin may know the passphrase */
     gc_age_keys_free(passphrase);
     return status;
 }

@@ -10,7 +10,7 @@
 
 enum { TAG_SIZE = GC_AGE_WRAPPED_SIZE - GC_AGE_FILE_KEY_SIZE };
 
-static const uint8_t zero_nonce[12];
+static const uint8_t zero_nonce[GC_AGE_WRAP_NONCE_SIZE];
 
 gc_status gc_age_random(uint8_t *bytes, size_t size)
 {
@@ -42,11 +42,18 @@ gc_status gc_age_wrap(uint8_t wrapped[GC_AGE_WRAPPED_SIZE],
                       const uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
                       const uint8_t key[GC_AGE_KEY_SIZE])
 {
+    return gc_age_wrap_with_nonce(wrapped, file_key, key, zero_nonce);
+}
+
+gc_status gc_age_wrap_with_nonce(uint8_t wrapped[GC_AGE_WRAPPED_SIZE],
+                                 const uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
+                                 const uint8_t key[GC_AGE_KEY_SIZE],
+                                 const uint8_t nonce[GC_AGE_WRAP_NONCE_SIZE])
+{
     uint8_t *tag = wrapped + GC_AGE_FILE_KEY_SIZE;
     int length;
     EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
-    bool ok = context &&
-              EVP_EncryptInit_ex2(context, EVP_chacha20_poly1305(), key, zero_nonce, NULL) &&
+    bool ok = context && EVP_EncryptInit_ex2(context, EVP_chacha20_poly1305(), key, nonce, NULL) &&
               EVP_EncryptUpdate(context, wrapped, &length, file_key, GC_AGE_FILE_KEY_SIZE) &&
               EVP_EncryptFinal_ex(context, tag, &length) &&
               EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, TAG_SIZE, tag) > 0;
@@ -59,11 +66,18 @@ gc_status gc_age_unwrap(uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
                         const uint8_t wrapped[GC_AGE_WRAPPED_SIZE],
                         const uint8_t key[GC_AGE_KEY_SIZE])
 {
+    return gc_age_unwrap_with_nonce(file_key, wrapped, key, zero_nonce);
+}
+
+gc_status gc_age_unwrap_with_nonce(uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
+                                   const uint8_t wrapped[GC_AGE_WRAPPED_SIZE],
+                                   const uint8_t key[GC_AGE_KEY_SIZE],
+                                   const uint8_t nonce[GC_AGE_WRAP_NONCE_SIZE])
+{
     void *tag = (void *)(wrapped + GC_AGE_FILE_KEY_SIZE);
     int length;
     EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
-    bool ran = context &&
-               EVP_DecryptInit_ex2(context, EVP_chacha20_poly1305(), key, zero_nonce, NULL) &&
+    bool ran = context && EVP_DecryptInit_ex2(context, EVP_chacha20_poly1305(), key, nonce, NULL) &&
                EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, TAG_SIZE, tag) > 0 &&
                EVP_DecryptUpdate(context, file_key, &length, wrapped, GC_AGE_FILE_KEY_SIZE);
     bool fits = ran && EVP_DecryptFinal_ex(context, file_key + length, &length);

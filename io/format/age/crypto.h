@@ -10,7 +10,8 @@
 enum {
     GC_AGE_FILE_KEY_SIZE = 16,
     GC_AGE_WRAPPED_SIZE = 32, /* the file key and its tag */
-    GC_AGE_KEY_SIZE = 32,     /* of every other key, and of X25519's points and scalars */
+    GC_AGE_WRAP_NONCE_SIZE = 12,
+    GC_AGE_KEY_SIZE = 32, /* of every other key, and of X25519's points and scalars */
 };
 
 GC_CHECKED gc_status gc_age_random(uint8_t *bytes, size_t size);
@@ -27,6 +28,16 @@ GC_CHECKED gc_status gc_age_wrap(uint8_t wrapped[GC_AGE_WRAPPED_SIZE],
 GC_CHECKED gc_status gc_age_unwrap(uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
                                    const uint8_t wrapped[GC_AGE_WRAPPED_SIZE],
                                    const uint8_t key[GC_AGE_KEY_SIZE]);
+
+/* The same with a nonce other than zero, for HPKE. */
+GC_CHECKED gc_status gc_age_wrap_with_nonce(uint8_t wrapped[GC_AGE_WRAPPED_SIZE],
+                                            const uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
+                                            const uint8_t key[GC_AGE_KEY_SIZE],
+                                            const uint8_t nonce[GC_AGE_WRAP_NONCE_SIZE]);
+GC_CHECKED gc_status gc_age_unwrap_with_nonce(uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
+                                              const uint8_t wrapped[GC_AGE_WRAPPED_SIZE],
+                                              const uint8_t key[GC_AGE_KEY_SIZE],
+                                              const uint8_t nonce[GC_AGE_WRAP_NONCE_SIZE]);
 
 /* X25519. `product` may be `point`. A product of zero is GC_ERR_FORMAT. */
 GC_CHECKED gc_status gc_age_multiply(uint8_t product[GC_AGE_KEY_SIZE],

@@ -5,7 +5,9 @@
 #include <openssl/hmac.h>
 #include <string.h>
 
+#include "io/file/memory.h"
 #include "io/filter/base64/base64.h"
+#include "io/format/age/plugin_key.h"
 #include "pinned/secret.h"
 
 enum { MAX_LISTED_TYPES = 8 }; /* at under 60 characters each, they fit the description */
@@ -44,6 +46,7 @@ struct draft {
     FILE *stream;
     char *text; /* these two hold after a flush */
     size_t size;
+    bool has_plugin_stanzas;
 };
 
 static gc_status flush(struct draft *draft)
@@ -51,16 +54,67 @@ static gc_status flush(struct draft *draft)
     return fflush(draft->stream) != 0 || ferror(draft->stream) ? gc_fail_memory() : GC_OK;
 }
 
+static gc_status wrap(struct draft *draft, char labels[GC_AGE_LABELS_SIZE], const uint8_t *file_key,
+                      const struct gc_age_key *key)
+{
+    if (key->plugin) {
+        draft->has_plugin_stanzas = true;
+        return gc_age_plugin_key_wrap(draft->stream, labels, file_key, key);
+    }
+    snprintf(labels, GC_AGE_LABELS_SIZE, "%s", key->scheme->label ? key->scheme->label : "");
+    return key->scheme->wrap(draft->stream, file_key, key);
+}
+
+/* A file is only as safe as its weakest stanza, so labels keep unlike recipients apart. */
+static gc_status compare_labels(const char *first, const char *other)
+{
+    if (strcmp(first, other) == 0)
+        return GC_OK;
+    if (!strstr(first, GC_AGE_POST_QUANTUM) != !strstr(other, GC_AGE_POST_QUANTUM))
+        return gc_fail(GC_ERR_ARGUMENT, "post-quantum recipients cannot be mixed with others, "
+                                        "which a quantum computer could break");
+    return gc_fail(
+        GC_ERR_ARGUMENT,
+        "these recipients cannot be mixed: one has the labels \"%s\", and another \"%s\"", first,
+        other);
+}
+
+static gc_status wrap_for_all(struct draft *draft, const uint8_t *file_key,
+                              const struct gc_age_key *recipients)
+{
+    char first[GC_AGE_LABELS_SIZE], labels[GC_AGE_LABELS_SIZE];
+    gc_status status = GC_OK;
+
+    for (const struct gc_age_key *key = recipients; key && status == GC_OK; key = key->next) {
+        status = wrap(draft, key == recipients ? first : labels, file_key, key);
+        if (status == GC_OK && key != recipients)
+            status = compare_labels(first, labels);
+    }
+    return status;
+}
+
+/* Plugins can make a header that is past the limits, or that has scrypt among other stanzas. */
+static gc_status check_readable(const struct draft *draft)
+{
+    struct gc_memory_source memory;
+    struct gc_source *source =
+        gc_memory_source_open(&memory, draft->text, draft->size, "the stanzas of the plugins");
+    struct gc_age_header header;
+
+    gc_status status = gc_age_header_read(&header, &source);
+    gc_age_header_release(&header);
+    gc_source_destroy(source);
+    return status;
+}
+
 static gc_status compose(struct draft *draft, const uint8_t *file_key, const uint8_t *nonce,
                          const struct gc_age_key *recipients)
 {
     uint8_t mac[GC_AGE_MAC_SIZE];
     char mac_text[GC_BASE64_TEXT_SIZE(sizeof mac)];
-    gc_status status = GC_OK;
 
     fputs(GC_AGE_VERSION "\n", draft->stream);
-    for (const struct gc_age_key *key = recipients; key && status == GC_OK; key = key->next)
-        status = key->scheme->wrap(draft->stream, file_key, key);
+    gc_status status = wrap_for_all(draft, file_key, recipients);
     fputs("---", draft->stream);
     if (status == GC_OK)
         status = flush(draft);
@@ -72,7 +126,8 @@ static gc_status compose(struct draft *draft, const uint8_t *file_key, const uin
     gc_base64_encode(mac_text, mac, sizeof mac, GC_BASE64_UNPADDED);
     fprintf(draft->stream, " %s\n", mac_text);
     fwrite(nonce, 1, GC_AGE_NONCE_SIZE, draft->stream);
-    return flush(draft);
+    status = flush(draft);
+    return status == GC_OK && draft->has_plugin_stanzas ? check_readable(draft) : status;
 }
 
 gc_status gc_age_seal(struct gc_key **payload_key, uint8_t **header, size_t *header_size,
@@ -145,16 +200,45 @@ static gc_status verify_mac(const struct gc_age_header *header, const uint8_t *f
     return status;
 }
 
-static gc_status fail_unmatched(const struct gc_age_header *header)
+static gc_status fail_unmatched(const struct gc_age_header *header,
+                                const struct gc_age_key *identities)
 {
     char types[GC_AGE_DESCRIPTION_SIZE];
 
-    if (gc_age_header_has_passphrase(header))
+    if (gc_age_header_has_passphrase(header) && !gc_age_keys_have_plugin(identities))
         return gc_fail(GC_ERR_NO_KEY, "%s: wrong passphrase", header->name);
     bool foreign = gc_age_describe(types, header);
-    return gc_fail(
-        GC_ERR_NO_KEY, "%s: no key given fits; it is sealed to %s%s", header->name, types,
-        foreign ? "; for an unsupported type, use age itself, with any plugin it needs" : "");
+    return gc_fail(GC_ERR_NO_KEY, "%s: no key given fits; it is sealed to %s%s", header->name,
+                   types, foreign ? "; a plugin's stanza needs an identity of that plugin" : "");
+}
+
+static gc_status try_plugin(uint8_t *file_key, const struct gc_age_header *header,
+                            const struct gc_age_key *identity)
+{
+    gc_status status = gc_age_plugin_key_unwrap(file_key, header, identity);
+    if (status == GC_OK && (status = verify_mac(header, file_key)) == GC_ERR_AUTH)
+        return gc_fail(status, "the header failed authentication with the file key from %s",
+                       gc_age_plugin_key_program(identity));
+    return status;
+}
+
+/* A plugin that is missing or fails is passed over, and is the reason given if no other fits. */
+static gc_status try_plugins(uint8_t *file_key, const struct gc_age_header *header,
+                             const struct gc_age_key *identities)
+{
+    bool explained = false;
+    struct gc_outcome first;
+
+    for (const struct gc_age_key *key = identities; key; key = key->next) {
+        gc_status status = key->plugin ? try_plugin(file_key, header, key) : GC_ERR_NO_KEY;
+        if (status == GC_OK)
+            return GC_OK;
+        if (status != GC_ERR_NO_KEY && !explained)
+            gc_outcome_save(&first, gc_fail(status == GC_ERR_AUTH ? status : GC_ERR_NO_KEY,
+                                            "%s: %s", header->name, gc_failure()));
+        explained |= status != GC_ERR_NO_KEY;
+    }
+    return explained ? gc_outcome_restore(&first) : fail_unmatched(header, identities);
 }
 
 gc_status gc_age_find_file_key(uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
@@ -164,8 +248,9 @@ gc_status gc_age_find_file_key(uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
     gc_status status = GC_ERR_NO_KEY;
 
     for (const struct gc_age_key *key = identities; key && status == GC_ERR_NO_KEY; key = key->next)
-        status = try_identity(file_key, header, key);
-    return status == GC_ERR_NO_KEY ? fail_unmatched(header) : status;
+        if (!key->plugin)
+            status = try_identity(file_key, header, key);
+    return status == GC_ERR_NO_KEY ? try_plugins(file_key, header, identities) : status;
 }
 
 gc_status gc_age_payload_key(struct gc_key **payload_key, const struct gc_age_header *header,
@@ -219,7 +304,7 @@ bool gc_age_describe(char text[GC_AGE_DESCRIPTION_SIZE], const struct gc_age_hea
         }
         bool ours = gc_age_scheme_find(type);
         text += snprintf(text, (size_t)(end - text), "%s%s%.32s", i ? ", " : "",
-                         ours ? "" : "unsupported ", type);
+                         ours ? "" : "a plugin's ", type);
         size_t count = count_type(header->stanzas, header->stanza_count, type);
         if (count > 1)
             text += snprintf(text, (size_t)(end - text), " (%zu)", count);

@@ -16,8 +16,9 @@ GC_CHECKED gc_status gc_age_seal(struct gc_key **payload_key, uint8_t **header, 
                                  const struct gc_age_key *recipients);
 
 /*
- * The first step of opening: offers the header to each identity in turn. GC_ERR_NO_KEY says whom
- * the file is sealed to. The caller wipes the file key whatever the result.
+ * The first step of opening: offers the header to each identity in turn, plugins last.
+ * GC_ERR_NO_KEY says whom the file is sealed to, or why a plugin failed. The caller wipes the file
+ * key whatever the result.
  */
 GC_CHECKED gc_status gc_age_find_file_key(uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
                                           const struct gc_age_header *header,
@@ -36,10 +37,10 @@ GC_CHECKED gc_status gc_age_open(struct gc_key **payload_key, const struct gc_ag
 GC_CHECKED gc_status gc_age_check(const struct gc_age_header *header,
                                   const struct gc_age_scheme *scheme);
 
-/* Whether some key of ours could open it. */
+/* Whether some key could open it with no plugin. */
 bool gc_age_has_known_stanza(const struct gc_age_header *header);
 
-/* Lists the types of the stanzas, as "X25519 (2), ssh-rsa". Returns whether some are not ours. */
+/* Lists the types of the stanzas, as "X25519 (2), ssh-rsa". Returns whether some need a plugin. */
 enum { GC_AGE_DESCRIPTION_SIZE = 512 };
 bool gc_age_describe(char text[GC_AGE_DESCRIPTION_SIZE], const struct gc_age_header *header);
 

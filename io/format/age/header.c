@@ -48,7 +48,7 @@ static gc_status parse_words(struct gc_age_stanza *stanza, struct parser *parser
     return GC_OK;
 }
 
-/* next_line() cannot return NULL here: the loop stops at the MAC line, which starts with '-'. */
+/* next_line() cannot return NULL here: the loop stops at a short line, or at the MAC line. */
 static gc_status parse_body(struct gc_age_stanza *stanza, struct parser *parser)
 {
     size_t size;
@@ -67,6 +67,21 @@ static gc_status parse_body(struct gc_age_stanza *stanza, struct parser *parser)
     return GC_OK;
 }
 
+static gc_status parse_stanza(struct gc_age_stanza *stanza, struct parser *parser, char *line)
+{
+    *stanza = (struct gc_age_stanza){0};
+    gc_status status = parse_words(stanza, parser, line + strlen("-> "));
+    return status == GC_OK ? parse_body(stanza, parser) : status;
+}
+
+gc_status gc_age_stanza_parse(struct gc_age_stanza *stanza, char *text, const char **arguments,
+                              uint8_t *body)
+{
+    struct parser parser = {.rest = text, .free_arguments = arguments, .free_body_space = body};
+
+    return parse_stanza(stanza, &parser, next_line(&parser));
+}
+
 static gc_status parse_lines(struct gc_age_header *header, struct parser *parser)
 {
     char *line;
@@ -75,11 +90,7 @@ static gc_status parse_lines(struct gc_age_header *header, struct parser *parser
     while (strncmp(line = next_line(parser), "-> ", 3) == 0) {
         if (header->stanza_count == GC_AGE_MAX_STANZAS)
             return gc_fail(GC_ERR_FORMAT, "more stanzas than the limit of %d", GC_AGE_MAX_STANZAS);
-        struct gc_age_stanza *stanza = &header->stanzas[header->stanza_count++];
-        *stanza = (struct gc_age_stanza){0};
-        gc_status status = parse_words(stanza, parser, line + 3);
-        if (status == GC_OK)
-            status = parse_body(stanza, parser);
+        gc_status status = parse_stanza(&header->stanzas[header->stanza_count++], parser, line);
         if (status != GC_OK)
             return status;
     }
@@ -238,7 +249,13 @@ bool gc_age_header_has_passphrase(const struct gc_age_header *header)
 
 void gc_age_stanza_print(FILE *text, const struct gc_age_stanza *stanza)
 {
-    fprintf(text, "-> %s", stanza->type);
+    fputs("-> ", text);
+    gc_age_stanza_print_rest(text, stanza);
+}
+
+void gc_age_stanza_print_rest(FILE *text, const struct gc_age_stanza *stanza)
+{
+    fputs(stanza->type, text);
     for (size_t i = 0; i < stanza->argument_count; i++)
         fprintf(text, " %s", stanza->arguments[i]);
     fputc('\n', text);

@@ -54,8 +54,16 @@ void gc_age_header_release(struct gc_age_header *header);
 /* Whether its stanza is for a passphrase, in which case it has no other. */
 bool gc_age_header_has_passphrase(const struct gc_age_header *header);
 
-/* The caller checks ferror(). */
+/* The caller checks ferror(). The second leaves out the arrow, to nest the stanza in another. */
 void gc_age_stanza_print(FILE *text, const struct gc_age_stanza *stanza);
+void gc_age_stanza_print_rest(FILE *text, const struct gc_age_stanza *stanza);
+
+/*
+ * Splits one stanza in place. Its text starts with the arrow and ends with a line that is not 64
+ * columns long. `arguments` has room for one to each blank, and `body` for the size of the text.
+ */
+GC_CHECKED gc_status gc_age_stanza_parse(struct gc_age_stanza *stanza, char *text,
+                                         const char **arguments, uint8_t *body);
 
 /* Whether `text` is the unpadded base64 of exactly `size` bytes. */
 GC_CHECKED bool gc_age_decode(uint8_t *bytes, size_t size, const char *text);

@@ -16,12 +16,22 @@ gc_status gc_age_key_create(struct gc_age_key **key, const struct gc_age_scheme 
     return GC_OK;
 }
 
+bool gc_age_keys_have_plugin(const struct gc_age_key *keys)
+{
+    while (keys && !keys->plugin)
+        keys = keys->next;
+    return keys != NULL;
+}
+
 void gc_age_keys_free(struct gc_age_key *keys)
 {
     for (struct gc_age_key *next; keys; keys = next) {
         next = keys->next;
         free(keys->recipient);
         EVP_PKEY_free(keys->rsa);
+        EVP_PKEY_free(keys->mlkem);
+        EVP_PKEY_free(keys->p256);
+        gc_secret_free(keys->plugin);
         gc_secret_free(keys);
     }
 }

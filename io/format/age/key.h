@@ -12,10 +12,17 @@
 #include "io/keys/bech32.h"
 
 #define GC_AGE_RECIPIENT_PREFIX "age"
+#define GC_AGE_HYBRID_RECIPIENT_PREFIX "age1pq"
+#define GC_AGE_TAGGED_PREFIX "age1tag"
+#define GC_AGE_TAGGED_HYBRID_PREFIX "age1tagpq"
 #define GC_AGE_IDENTITY_PREFIX "AGE-SECRET-KEY-"
+#define GC_AGE_HYBRID_IDENTITY_PREFIX "AGE-SECRET-KEY-PQ-"
+#define GC_AGE_PLUGIN_IDENTITY_PREFIX "AGE-PLUGIN-"
+
+#define GC_AGE_POST_QUANTUM "postquantum" /* a label */
 
 enum {
-    GC_AGE_IDENTITY_TEXT_SIZE = GC_BECH32_TEXT_SIZE(GC_AGE_IDENTITY_PREFIX, GC_AGE_KEY_SIZE),
+    GC_AGE_IDENTITY_TEXT_SIZE = GC_BECH32_TEXT_SIZE(GC_AGE_HYBRID_IDENTITY_PREFIX, GC_AGE_KEY_SIZE),
 
     /* scrypt takes 2^cost KiB of memory. */
     GC_AGE_SCRYPT_COST = 18,
@@ -29,13 +36,15 @@ enum gc_age_role { GC_AGE_RECIPIENT, GC_AGE_IDENTITY };
 struct gc_age_key {
     const struct gc_age_scheme *scheme;
     struct gc_age_key *next;
-    char *recipient; /* in text form; NULL for a passphrase */
+    char *recipient; /* in text form; NULL for a passphrase or a plugin's identity */
 
     uint8_t point[GC_AGE_KEY_SIZE], scalar[GC_AGE_KEY_SIZE];
     char tag[sizeof "AAAAAA=="]; /* a short hash of an SSH key, which its stanzas carry */
     bool tweaked;
     uint8_t tweak[GC_AGE_KEY_SIZE];
-    EVP_PKEY *rsa;
+    EVP_PKEY *rsa, *mlkem, *p256;
+    uint8_t hint[4]; /* a short hash of `p256`, which goes into the tag of its stanzas */
+    struct gc_age_plugin *plugin; /* if set, plugin_key.h wraps and unwraps, not the scheme */
     size_t passphrase_size;
     char passphrase[];
 };
@@ -43,6 +52,7 @@ struct gc_age_key {
 /* A type of stanza. */
 struct gc_age_scheme {
     const char *type;
+    const char *label; /* or NULL; all the recipients of a file must have the same */
     size_t argument_count;
     size_t body_size;                                       /* 0 if it depends on the key */
     gc_status (*check)(const struct gc_age_stanza *stanza); /* its arguments; may be NULL */
@@ -53,7 +63,8 @@ struct gc_age_scheme {
                         const struct gc_age_key *identity);
 };
 
-extern const struct gc_age_scheme gc_age_x25519, gc_age_scrypt, gc_age_ssh_ed25519, gc_age_ssh_rsa;
+extern const struct gc_age_scheme gc_age_x25519, gc_age_scrypt, gc_age_ssh_ed25519, gc_age_ssh_rsa,
+    gc_age_hybrid;
 
 /* NULL if the type is not one of those. */
 const struct gc_age_scheme *gc_age_scheme_find(const char *type);
@@ -69,12 +80,20 @@ GC_CHECKED gc_status gc_age_key_create(struct gc_age_key **key, const struct gc_
 /* Each of these makes *key, which the caller frees whatever the result. */
 GC_CHECKED gc_status gc_age_key_from_bech32(struct gc_age_key **key, const char *text,
                                             enum gc_age_role role);
+GC_CHECKED gc_status gc_age_key_from_hybrid(struct gc_age_key **key, const char *text,
+                                            enum gc_age_role role);
+GC_CHECKED gc_status gc_age_key_from_tagged(struct gc_age_key **key, const char *text,
+                                            bool post_quantum);
 GC_CHECKED gc_status gc_age_key_from_ssh(struct gc_age_key **key, EVP_PKEY *pair,
                                          enum gc_age_role role);
 GC_CHECKED gc_status gc_age_key_from_passphrase(struct gc_age_key **key, const char *passphrase,
                                                 size_t size);
 GC_CHECKED gc_status gc_age_key_generate(struct gc_age_key **key,
                                          char identity[GC_AGE_IDENTITY_TEXT_SIZE]);
+GC_CHECKED gc_status gc_age_key_generate_hybrid(struct gc_age_key **key,
+                                                char identity[GC_AGE_IDENTITY_TEXT_SIZE]);
+
+bool gc_age_keys_have_plugin(const struct gc_age_key *keys);
 
 /* Frees the key and those that follow it. NULL is harmless. */
 void gc_age_keys_free(struct gc_age_key *keys);

@@ -5,12 +5,12 @@
 
 #include "io/file/text.h"
 #include "io/filter/base64/base64.h"
+#include "io/format/age/plugin_key.h"
 #include "io/keys/ssh.h"
 #include "pinned/secret.h"
 
 #define BLANKS " \t"
 #define DASHES "-----"
-#define USE_AGE ", which gpucrypt cannot use: use age itself, or a key from gpucrypt keygen"
 
 /* Unsupported kinds of key, by their prefix. A NULL start ends a table. */
 struct refusal {
@@ -20,7 +20,6 @@ struct refusal {
 };
 
 static const struct refusal refused_recipients[] = {
-    {"age1pq1", GC_ERR_UNSUPPORTED, "it is a post-quantum recipient" USE_AGE},
     {"---- BEGIN SSH2", GC_ERR_FORMAT, "it is an RFC 4716 key: convert it with ssh-keygen -i -f"},
     {GC_PEM_BEGIN, GC_ERR_FORMAT,
      "it is a PEM public key: convert it with ssh-keygen -i -m PKCS8 -f"},
@@ -29,8 +28,6 @@ static const struct refusal refused_recipients[] = {
 };
 
 static const struct refusal refused_identities[] = {
-    {"AGE-PLUGIN-", GC_ERR_UNSUPPORTED, "it is a plugin's identity" USE_AGE},
-    {GC_AGE_IDENTITY_PREFIX "PQ-", GC_ERR_UNSUPPORTED, "it is a post-quantum identity" USE_AGE},
     {"PuTTY-User-Key-File", GC_ERR_FORMAT,
      "it is a PuTTY key: export it for OpenSSH with puttygen"},
     {0},
@@ -141,7 +138,10 @@ bool gc_age_is_native_recipient(const char *entry)
 
 bool gc_age_holds_identity(const char *text)
 {
-    return strcasestr(text, GC_AGE_IDENTITY_PREFIX) || strstr(text, "PRIVATE KEY-----");
+    const char *plugin = strstr(text, GC_AGE_PLUGIN_IDENTITY_PREFIX);
+
+    return strcasestr(text, GC_AGE_IDENTITY_PREFIX) || strstr(text, "PRIVATE KEY-----") ||
+           (plugin && strstr(plugin, "-1"));
 }
 
 /* Only a comment may follow a key, so that a second one on its line is not lost in silence. */
@@ -159,7 +159,19 @@ enum { RECIPIENT_LENGTH = GC_BECH32_TEXT_SIZE(GC_AGE_RECIPIENT_PREFIX, GC_AGE_KE
 /* A plugin's recipient is age1NAME1DATA. A mistyped '1' looks alike, but keeps the usual length. */
 static bool is_plugin_recipient(const char *entry)
 {
-    return strchr(entry, '1') != strrchr(entry, '1') && strlen(entry) != RECIPIENT_LENGTH;
+    return strchr(entry, '1') != strrchr(entry, '1') &&
+           (strlen(entry) != RECIPIENT_LENGTH || gc_bech32_check(entry) == GC_OK);
+}
+
+static bool is_plugin_identity(const char *entry)
+{
+    return gc_starts_with_any_case(entry, GC_AGE_PLUGIN_IDENTITY_PREFIX);
+}
+
+/* Whether the entry has this Bech32 prefix, and so its separator next. */
+static bool has_prefix(const char *entry, const char *prefix)
+{
+    return gc_starts_with_any_case(entry, prefix) && entry[strlen(prefix)] == '1';
 }
 
 /* Whether a key is directly followed by a list separator, or by a second recipient. */
@@ -180,14 +192,21 @@ static gc_status parse_native(struct gc_age_key **key, char *entry, enum gc_age_
     gc_status status = cut_comment(entry);
     if (status != GC_OK)
         return status;
-    if (role == GC_AGE_RECIPIENT && is_plugin_recipient(entry))
-        return gc_fail(GC_ERR_UNSUPPORTED, "it is a plugin's recipient" USE_AGE);
+    if (has_prefix(entry, GC_AGE_HYBRID_RECIPIENT_PREFIX) ||
+        has_prefix(entry, GC_AGE_HYBRID_IDENTITY_PREFIX))
+        return gc_age_key_from_hybrid(key, entry, role);
+    if (has_prefix(entry, GC_AGE_TAGGED_PREFIX) || has_prefix(entry, GC_AGE_TAGGED_HYBRID_PREFIX))
+        return gc_age_key_from_tagged(key, entry, !has_prefix(entry, GC_AGE_TAGGED_PREFIX));
+    if (role == GC_AGE_RECIPIENT ? is_plugin_recipient(entry) : is_plugin_identity(entry))
+        return gc_age_key_from_plugin(key, entry, role);
     return gc_age_key_from_bech32(key, entry, role);
 }
 
 gc_status gc_age_parse_recipient(struct gc_age_key **key, char *entry)
 {
     *key = NULL;
+    if (is_plugin_identity(entry))
+        return gc_fail(GC_ERR_FORMAT, "it is a plugin's identity; seal to it with -i");
     if (gc_age_holds_identity(entry))
         return gc_fail(GC_ERR_FORMAT,
                        "it is a secret key; gpucrypt keygen -y prints its recipient");
@@ -225,7 +244,7 @@ gc_status gc_age_parse_identity(struct gc_age_key **key, char *entry,
     gc_status status = check_refusals(refused_identities, entry);
     if (status != GC_OK)
         return status;
-    if (gc_starts_with_any_case(entry, GC_AGE_IDENTITY_PREFIX))
+    if (gc_starts_with_any_case(entry, GC_AGE_IDENTITY_PREFIX) || is_plugin_identity(entry))
         return parse_native(key, entry, GC_AGE_IDENTITY);
     if (!gc_starts_with(entry, GC_PEM_BEGIN))
         return gc_fail(GC_ERR_FORMAT,

@@ -9,6 +9,7 @@
 #include "io/filter/armor.h"
 #include "io/filter/shape.h"
 #include "io/format/age/key_text.h"
+#include "io/format/age/plugin_key.h"
 #include "io/keys/ssh.h"
 #include "kernels/base/numbers.h"
 #include "kernels/engine/engine.h"
@@ -32,8 +33,11 @@ struct gc_age_keyring {
     struct gc_age_user user;
     struct gc_age_key *keys, **keys_end;
     struct locked *locked, **locked_end;
-    size_t count;              /* of keys and locked entries */
-    pthread_mutex_t unlocking; /* one prompt at a time; the outermost keyring's serves all */
+    size_t count;    /* of keys and locked entries */
+    bool incomplete; /* a key was unusable */
+
+    /* The outermost keyring's serves all. Its lock also covers unlocking, which may prompt. */
+    struct gc_age_plugin_host own_host, *host;
 };
 
 gc_status gc_age_keyring_create(struct gc_age_keyring **ring, enum gc_age_role role,
@@ -42,7 +46,8 @@ gc_status gc_age_keyring_create(struct gc_age_keyring **ring, enum gc_age_role r
     struct gc_age_keyring *made = *ring = calloc(1, sizeof *made);
     if (!made)
         return gc_fail_memory();
-    made->unlocking = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    made->own_host.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    made->host = &made->own_host;
     made->role = role;
     made->user = user;
     made->keys_end = &made->keys;
@@ -64,8 +69,13 @@ void gc_age_keyring_destroy(struct gc_age_keyring *ring)
         free(locked);
     }
     gc_age_keys_free(ring->keys);
-    pthread_mutex_destroy(&ring->unlocking);
+    pthread_mutex_destroy(&ring->own_host.lock);
     free(ring);
+}
+
+void gc_age_keyring_allow_plugins(struct gc_age_keyring *ring, struct gc_plugin_user user)
+{
+    ring->host->user = user;
 }
 
 const struct gc_age_key *gc_age_keyring_keys(const struct gc_age_keyring *ring)
@@ -143,13 +153,21 @@ static gc_status add_armored(struct gc_age_keyring *ring, const char *armor, con
     return status;
 }
 
-static gc_status add_key(struct gc_age_keyring *ring, char *entry,
-                         const struct gc_age_key *passphrase)
+static gc_status check_room(const struct gc_age_keyring *ring)
 {
-    struct gc_age_key *key;
-    gc_status status = ring->role == GC_AGE_RECIPIENT
-                           ? gc_age_parse_recipient(&key, entry)
-                           : gc_age_parse_identity(&key, entry, passphrase);
+    if (ring->count >= GC_AGE_MAX_KEYS)
+        return gc_fail(GC_ERR_ARGUMENT, "more keys than the limit of %d", GC_AGE_MAX_KEYS);
+    return GC_OK;
+}
+
+/* Takes over a key, with the status of its making. */
+static gc_status keep(struct gc_age_keyring *ring, struct gc_age_key *key, gc_status status)
+{
+    if (status == GC_OK)
+        status = check_room(ring);
+    if (status == GC_OK && key->plugin)
+        status = gc_age_plugin_key_attach(key, ring->host);
+    ring->incomplete |= status == GC_ERR_UNSUPPORTED;
     if (status != GC_OK) {
         gc_age_keys_free(key);
         return status;
@@ -158,6 +176,23 @@ static gc_status add_key(struct gc_age_keyring *ring, char *entry,
     ring->keys_end = &key->next;
     ring->count++;
     return GC_OK;
+}
+
+static gc_status add_key(struct gc_age_keyring *ring, char *entry,
+                         const struct gc_age_key *passphrase)
+{
+    struct gc_age_key *key;
+    gc_status status = ring->role == GC_AGE_RECIPIENT
+                           ? gc_age_parse_recipient(&key, entry)
+                           : gc_age_parse_identity(&key, entry, passphrase);
+    return keep(ring, key, status);
+}
+
+gc_status gc_age_keyring_add_plugin(struct gc_age_keyring *ring, const char *name)
+{
+    struct gc_age_key *key;
+    gc_status status = gc_age_key_from_plugin_name(&key, name);
+    return keep(ring, key, status);
 }
 
 static gc_status add_locked_pem(struct gc_age_keyring *ring, const char *entry, const char *name)
@@ -184,12 +219,12 @@ static gc_status add_locked_pem(struct gc_age_keyring *ring, const char *entry, 
 static gc_status add_entry(struct gc_age_keyring *ring, char *entry, const char *name,
                            const char *place)
 {
-    if (ring->count >= GC_AGE_MAX_KEYS)
-        return gc_fail(GC_ERR_ARGUMENT, "%s: more keys than the limit of %d", place,
-                       GC_AGE_MAX_KEYS);
+    gc_status status = check_room(ring);
+    if (status != GC_OK)
+        return gc_fail(status, "%s: %s", place, gc_failure());
 
     char *rewrapped;
-    gc_status status = gc_age_text_rewrap(&rewrapped, entry);
+    status = gc_age_text_rewrap(&rewrapped, entry);
     if (status != GC_OK)
         return status;
     if (rewrapped)
@@ -211,8 +246,8 @@ static gc_status add_entry(struct gc_age_keyring *ring, char *entry, const char 
 }
 
 /*
- * A list of SSH keys often has some that no age can use, and a spare identity does no harm. But age
- * would seal to a plugin's recipient, so to go on without it would lock its owner out.
+ * A list of SSH keys often has some that no age can use, and a spare identity does no harm. But to
+ * go on without an age recipient that needs a plugin or ML-KEM would lock its owner out.
  */
 static bool may_skip(const struct gc_age_keyring *ring, const char *entry)
 {
@@ -331,11 +366,14 @@ static gc_status unlock_pem(struct locked *locked, const struct gc_age_key *pass
     return status == GC_OK ? GC_OK : gc_fail(status, "%s: %s", locked->name, gc_failure());
 }
 
-static gc_status unlock(struct locked *locked, struct gc_age_user user)
+static gc_status unlock(struct locked *locked, const struct gc_age_keyring *outermost)
 {
+    struct gc_age_user user = outermost->user;
     struct gc_age_key *passphrase = NULL;
 
     gc_status status = gc_age_keyring_create(&locked->inside, GC_AGE_IDENTITY, user);
+    if (status == GC_OK)
+        locked->inside->host = outermost->host;
     if (status == GC_OK && !user.ask)
         status = gc_fail(GC_ERR_NO_KEY, "%s needs a passphrase", locked->name);
     if (status == GC_OK)
@@ -348,11 +386,11 @@ static gc_status unlock(struct locked *locked, struct gc_age_user user)
 
 static gc_status unlock_once(struct locked *locked, struct gc_age_keyring *outermost)
 {
-    pthread_mutex_lock(&outermost->unlocking);
+    pthread_mutex_lock(&outermost->host->lock);
     if (!locked->inside)
-        gc_outcome_save(&locked->attempt, unlock(locked, outermost->user));
+        gc_outcome_save(&locked->attempt, unlock(locked, outermost));
     gc_status status = gc_outcome_restore(&locked->attempt);
-    pthread_mutex_unlock(&outermost->unlocking);
+    pthread_mutex_unlock(&outermost->host->lock);
     return status;
 }
 
@@ -370,8 +408,8 @@ static bool may_open(const struct locked *locked, const struct gc_age_header *he
 {
     const struct gc_age_key *key = locked->public_half;
 
-    if (!key)
-        return gc_age_has_known_stanza(header);
+    if (!key) /* a sealed identity file may hold a plugin's identity */
+        return locked->header.text || gc_age_has_known_stanza(header);
     for (size_t i = 0; i < header->stanza_count; i++) {
         const struct gc_age_stanza *stanza = &header->stanzas[i];
         if (strcmp(stanza->type, key->scheme->type) == 0 && stanza->argument_count > 0 &&
@@ -411,6 +449,46 @@ static gc_status run_walk(struct walk walk)
 gc_status gc_age_keyring_walk(struct gc_age_keyring *ring, gc_age_visitor *visit, void *context)
 {
     return run_walk((struct walk){.outermost = ring, .visit = visit, .context = context});
+}
+
+/* From its text, so that a key which is too weak to seal to is refused as -r would refuse it. */
+static gc_status add_recipient_of(struct gc_age_keyring *ring, const struct gc_age_key *identity)
+{
+    if (identity->plugin) {
+        struct gc_age_key *key;
+        gc_status status = gc_age_plugin_key_copy(&key, identity);
+        return keep(ring, key, status);
+    }
+    char *text = strdup(identity->recipient);
+    gc_status status = text ? add_key(ring, text, NULL) : gc_fail_memory();
+    free(text);
+    return status;
+}
+
+static gc_status add_recipients_of(struct gc_age_keyring *ring, const struct gc_age_keyring *from,
+                                   struct gc_age_keyring *outermost)
+{
+    gc_status status = GC_OK;
+
+    if (from->incomplete)
+        return gc_fail(GC_ERR_UNSUPPORTED, "an identity that was skipped could not open the file");
+    for (const struct gc_age_key *key = from->keys; key && status == GC_OK; key = key->next)
+        status = add_recipient_of(ring, key);
+    for (struct locked *locked = from->locked; locked && status == GC_OK; locked = locked->next) {
+        if (locked->public_half)
+            status = add_recipient_of(ring, locked->public_half);
+        else if ((status = unlock_once(locked, outermost)) == GC_OK)
+            status = add_recipients_of(ring, locked->inside, outermost);
+    }
+    return status;
+}
+
+gc_status gc_age_keyring_add_recipients_of(struct gc_age_keyring *ring,
+                                           struct gc_age_keyring *identities)
+{
+    if (identities->count == 0)
+        return gc_fail(GC_ERR_ARGUMENT, "there is no identity to seal to");
+    return add_recipients_of(ring, identities, identities);
 }
 
 struct search {

@@ -1,4 +1,4 @@
-/* What the files of the four schemes share. */
+/* What the files of the schemes share. */
 #ifndef GC_AGE_SCHEME_H
 #define GC_AGE_SCHEME_H
 
@@ -6,6 +6,10 @@
 #include "io/keys/ssh.h"
 
 #define GC_AGE_LABEL(type) GC_AGE_VERSION "/" type
+
+/* Makes the text of a new identity: 32 random bytes under a prefix. */
+GC_CHECKED gc_status gc_age_random_identity(char identity[GC_AGE_IDENTITY_TEXT_SIZE],
+                                            const char *prefix);
 
 /* The X25519 stanza. ssh-ed25519 reuses it, with a key tag as first argument and a tweak. */
 GC_CHECKED gc_status gc_age_x25519_check(const struct gc_age_stanza *stanza);

@@ -118,14 +118,7 @@ gc_status gc_age_key_from_bech32(struct gc_age_key **key, const char *text, enum
 
 gc_status gc_age_key_generate(struct gc_age_key **key, char identity[GC_AGE_IDENTITY_TEXT_SIZE])
 {
-    uint8_t scalar[GC_AGE_KEY_SIZE];
-
     *key = NULL;
-    gc_status status = gc_age_random(scalar, sizeof scalar);
-    if (status == GC_OK) {
-        gc_bech32_encode(identity, GC_AGE_IDENTITY_PREFIX, scalar, sizeof scalar);
-        status = gc_age_key_from_bech32(key, identity, GC_AGE_IDENTITY);
-    }
-    gc_wipe(scalar, sizeof scalar);
-    return status;
+    gc_status status = gc_age_random_identity(identity, GC_AGE_IDENTITY_PREFIX);
+    return status == GC_OK ? gc_age_key_from_bech32(key, identity, GC_AGE_IDENTITY) : status;
 }
