@@ -1,6 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS base/*.c catalogue/*.c engine/*.c gpu/*.c job/*.c
      operations/*.c)
 list(FILTER sources EXCLUDE REGEX "/primitive\\.c$") # compiled once for each cipher, below
+list(FILTER sources EXCLUDE REGEX "/pbkdf2_lanes\\.c$") # once for each SIMD level
 add_library(gc_kernels STATIC ${sources} cpu/aead.c cpu/backend.c cpu/chained.c cpu/libcrypto.c
                               cpu/verify.c)
 target_include_directories(gc_kernels SYSTEM PUBLIC ${ZSTD_INCLUDE_DIR})

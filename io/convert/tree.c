@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/tree/shares.h"
+#include "io/convert/feed.h"
 #include "io/tree/target.h"
 
 enum {
-    MAX_HOPELESS = 10, /* a disk that is too full for one file may have room for the next */
-    DESCRIPTORS_PER_FILE = 6,
+    MAX_HOPELESS = 10,        /* a disk that is too full for one file may have room for the next */
+    DESCRIPTORS_PER_FILE = 8, /* two of them for reading headers ahead */
 };
 
 struct gc_tree {
@@ -24,7 +24,7 @@ struct gc_tree {
     struct gc_key *sample_key;
     size_t header_size;
 
-    struct gc_shares shares;
+    size_t threads;
     atomic_uint hopeless; /* failures since the last success that were no fault of the file */
     atomic_bool stopped;
     pthread_mutex_t lock; /* over the counts, while files are converted */
@@ -178,7 +178,6 @@ void gc_tree_close(struct gc_tree *tree)
         gc_mirror_close(tree->mirror);
     free(tree->mirror);
     gc_key_destroy(tree->sample_key);
-    gc_shares_release(&tree->shares);
     free(tree);
 }
 
@@ -210,6 +209,7 @@ struct worker {
     struct gc_tree *tree;
     struct gc_entry entry;
     uint64_t position;
+    struct gc_prepared prepared;
     bool size_is_guessed; /* the transfer cannot add the input's size to the meter's total */
     struct gc_entry_opener opener;
     struct gc_target target;
@@ -224,7 +224,7 @@ static gc_status open_output(struct gc_conversion *conversion)
 
     /* The other workers that the rest of the tree can keep busy for as long as this file takes. */
     uint64_t like_it = gc_max(tree->files.total_size / gc_max(worker->entry.size, 1), 1);
-    conversion->transfer.neighbours = gc_min(tree->shares.thread_count, like_it) - 1;
+    conversion->transfer.neighbours = gc_min(tree->threads, like_it) - 1;
     conversion->transfer.is_expected = true;
     worker->size_is_guessed = !gc_input_is_seekable(&conversion->input);
 
@@ -254,6 +254,8 @@ static gc_status convert(struct worker *worker, bool *taken)
 
     *conversion =
         (struct gc_conversion){.open_output = open_output, .approve = close_replaced_input};
+    conversion->header.prepared = worker->prepared;
+    worker->prepared.writing = NULL; /* a second attempt must not use its key again */
     gc_status status = gc_entry_open(&worker->opener, &worker->entry, &conversion->input);
     if (status != GC_OK)
         return status;
@@ -324,16 +326,6 @@ static void take_file(struct worker *worker)
         worker->tree->request->transfer.meter->total -= worker->entry.size;
 }
 
-/*
- * A group is the window of files that a worker knows ahead of their transfer. Work that is cheaper
- * for many files at once, such as deriving their keys, belongs before this loop.
- */
-static void take_group(struct worker *worker, struct gc_group *group)
-{
-    while (!worker->tree->stopped && gc_group_next(group, &worker->entry, &worker->position))
-        take_file(worker);
-}
-
 static void add_counts(struct gc_tree *tree, const struct gc_tree_counts *counts)
 {
     pthread_mutex_lock(&tree->lock);
@@ -346,40 +338,31 @@ static void add_counts(struct gc_tree *tree, const struct gc_tree_counts *counts
     pthread_mutex_unlock(&tree->lock);
 }
 
-/* A worker that finds no group left is free to take chunks of the files that others still have. */
-static gc_status work(void *context, uint64_t thread)
+static void work(void *context, struct gc_feed *feed)
 {
     struct gc_tree *tree = context;
     struct worker worker = {.tree = tree};
-    struct gc_group group;
-    gc_status status = GC_OK;
 
     if (tree->mirror)
         gc_target_init(&worker.target, tree->mirror);
-    for (size_t index; !tree->stopped && gc_shares_take(&tree->shares, thread, &index);) {
-        if ((status = gc_spool_read_group(&tree->files, index, &group)) == GC_OK)
-            take_group(&worker, &group);
-        else
-            break;
-    }
+    while (gc_feed_next(feed, &worker.entry, &worker.position, &worker.prepared))
+        take_file(&worker);
     gc_target_release(&worker.target);
     gc_entry_opener_release(&worker.opener);
     add_counts(tree, &worker.counts);
-    return status;
 }
 
 gc_status gc_tree_convert(struct gc_tree *tree)
 {
     struct gc_workers *workers = gc_engine_workers(tree->request->transfer.engine);
     struct gc_meter *meter = tree->request->transfer.meter;
-    uint64_t threads = gc_min(gc_min(gc_workers_count(workers), gc_max(tree->files.count, 1)),
-                              gc_descriptor_budget(DESCRIPTORS_PER_FILE));
 
-    gc_status status = gc_shares_init(&tree->shares, tree->files.group_count, threads);
-    if (status == GC_OK && tree->mirror)
-        status = gc_mirror_begin(tree->mirror);
+    tree->threads = gc_min(gc_min(gc_workers_count(workers), gc_max(tree->files.count, 1)),
+                           gc_descriptor_budget(DESCRIPTORS_PER_FILE));
+    gc_status status = tree->mirror ? gc_mirror_begin(tree->mirror) : GC_OK;
     if (status == GC_OK)
-        status = gc_workers_spread(workers, threads, work, tree);
+        status = gc_feed_run(&(struct gc_feed_options){tree->request, &tree->files, tree->threads,
+                                                       &tree->stopped, work, tree});
     if (!tree->stopped)
         meter->total = meter->done; /* the size of an encoded file was only a guess */
     if (status == GC_OK && tree->mirror)

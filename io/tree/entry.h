@@ -16,6 +16,7 @@ struct gc_entry {
     uint16_t length; /* of the path */
     bool followed;   /* the path is a symbolic link to this file */
     bool is_parent;  /* a directory that is only on the way to a walk's root */
+    bool is_kept;    /* its output was there, and needed no redoing, when it was found */
     char path[PATH_MAX];
 };
 

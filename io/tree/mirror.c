@@ -288,11 +288,11 @@ gc_status gc_mirror_add_file(struct gc_mirror *mirror, const struct gc_walk_entr
     }
 
     *pending = true;
-    if (status == GC_OK)
-        status = gc_spool_add(mirror->files, &entry);
-    if (status != GC_OK || mirror->options.existing == GC_EXISTING_REPLACE || mirror->writer.is_new)
-        return status;
-    return note_earlier_output(mirror, &entry, &name, pending);
+    if (status == GC_OK && mirror->options.existing != GC_EXISTING_REPLACE &&
+        !mirror->writer.is_new)
+        status = note_earlier_output(mirror, &entry, &name, pending);
+    entry.is_kept = !*pending;
+    return status == GC_OK ? gc_spool_add(mirror->files, &entry) : status;
 }
 
 /* Two directories may share a name: their files are merged. */

@@ -9,8 +9,13 @@ gc_status gc_shares_init(struct gc_shares *shares, size_t group_count, size_t th
                                  .ranges = calloc(thread_count, sizeof *shares->ranges)};
     if (!shares->ranges)
         return gc_fail_memory();
-    shares->ranges[0].end = group_count;
+    gc_shares_refill(shares, group_count);
     return GC_OK;
+}
+
+void gc_shares_refill(struct gc_shares *shares, size_t group_count)
+{
+    shares->ranges[0] = (struct gc_share){0, group_count};
 }
 
 void gc_shares_release(struct gc_shares *shares)

@@ -23,6 +23,9 @@ GC_CHECKED gc_status gc_shares_init(struct gc_shares *shares, size_t group_count
                                     size_t thread_count);
 void gc_shares_release(struct gc_shares *shares);
 
+/* Starts again, with the groups from 0 up to `group_count`. All earlier ones must be taken. */
+void gc_shares_refill(struct gc_shares *shares, size_t group_count);
+
 /* Gives a thread its next group, if any is left. One thread alone gets them in order. */
 bool gc_shares_take(struct gc_shares *shares, size_t thread, size_t *group);
 

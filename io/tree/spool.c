@@ -52,7 +52,7 @@ static bool fits_last_group(const struct gc_spool *spool, const struct gc_entry 
         return false;
 
     uint64_t used = spool->end - spool->group_starts[spool->group_count - 1];
-    return spool->count - spool->last_count < gc_min(spool->count / 512, 64) &&
+    return spool->count - spool->last_count < gc_min(spool->count / 512, GC_MAX_GROUP_COUNT) &&
            spool->total_size - spool->last_size + entry->size <= GC_MIB &&
            used + HEAD_SIZE + entry->length <= GC_GROUP_SIZE;
 }

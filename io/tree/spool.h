@@ -8,7 +8,7 @@
 #include "io/file/hooks.h"
 #include "io/tree/entry.h"
 
-enum { GC_GROUP_SIZE = 16384 };
+enum { GC_GROUP_SIZE = 16384, GC_MAX_GROUP_COUNT = 64 }; /* its bytes, and its entries */
 
 /* Set the first two fields and zero the rest. Closing a zeroed one is harmless. */
 struct gc_spool {

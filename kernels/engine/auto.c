@@ -14,6 +14,9 @@
 /* Below this, a GPU's latency outweighs its speed. The pipelines make no smaller full jobs. */
 enum { LEAST_GPU_JOB = 64 * 1024 };
 
+/* Waiting for a GPU may cost this share of what it would save, and at most so many seconds. */
+static const double waiting_share = 0.02, longest_wait = 2;
+
 struct gc_auto {
     struct gc_device *cpu;
     struct gc_engine_config config;
@@ -28,6 +31,8 @@ struct gc_auto {
     double saving;   /* that a GPU would have made on the batches so far */
 
     bool has_waker;
+    pthread_cond_t woken;
+    struct timespec deadline; /* until when it is worth waiting for that */
     pthread_t waker;
     const struct gc_cipher *cipher; /* of the latest job; the waker self-tests this one */
     enum gc_direction direction;
@@ -44,6 +49,7 @@ struct gc_auto *gc_auto_create(struct gc_device *cpu, const struct gc_engine_con
                                     .config = *config,
                                     .lock = PTHREAD_MUTEX_INITIALIZER,
                                     .room = PTHREAD_COND_INITIALIZER,
+                                    .woken = PTHREAD_COND_INITIALIZER,
                                     .balance = {.threads = config->threads},
                                     .tests = {.lock = PTHREAD_MUTEX_INITIALIZER}};
     return chooser;
@@ -90,6 +96,7 @@ static void *wake(void *context)
     pthread_mutex_lock(&chooser->lock);
     chooser->state = chooser->gpu ? READY : RETIRED;
     pthread_cond_broadcast(&chooser->room);
+    pthread_cond_broadcast(&chooser->woken);
     pthread_mutex_unlock(&chooser->lock);
     return NULL;
 }
@@ -203,6 +210,16 @@ gc_status gc_auto_run(struct gc_auto *chooser, struct gc_job *job)
     return status;
 }
 
+static struct timespec time_after(double seconds)
+{
+    struct timespec now = {0};
+
+    (void)clock_gettime(CLOCK_REALTIME, &now); /* cannot fail for this clock */
+    int64_t nanoseconds =
+        now.tv_nsec + (int64_t)((seconds < longest_wait ? seconds : longest_wait) * 1e9);
+    return (struct timespec){now.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+}
+
 void gc_auto_offer(struct gc_auto *chooser, const struct gc_operation *operation, double now,
                    double later)
 {
@@ -210,9 +227,21 @@ void gc_auto_offer(struct gc_auto *chooser, const struct gc_operation *operation
     chooser->saving += now;
     if (chooser->state == ASLEEP && gc_balance_repays_waking(chooser->saving + later)) {
         chooser->operation = operation;
+        chooser->deadline = time_after(waiting_share * (chooser->saving + later));
         start_waking(chooser);
     }
     pthread_mutex_unlock(&chooser->lock);
+}
+
+bool gc_auto_await(struct gc_auto *chooser)
+{
+    pthread_mutex_lock(&chooser->lock);
+    while (chooser->state == WAKING &&
+           pthread_cond_timedwait(&chooser->woken, &chooser->lock, &chooser->deadline) == 0)
+        continue;
+    bool ready = chooser->state == READY;
+    pthread_mutex_unlock(&chooser->lock);
+    return ready;
 }
 
 bool gc_auto_enter(struct gc_auto *chooser)

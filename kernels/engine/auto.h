@@ -29,6 +29,9 @@ GC_CHECKED gc_status gc_auto_run(struct gc_auto *chooser, struct gc_job *job);
 void gc_auto_offer(struct gc_auto *chooser, const struct gc_operation *operation, double now,
                    double later);
 
+/* As gc_engine_await_gpu(). */
+bool gc_auto_await(struct gc_auto *chooser);
+
 /* These go around a thread's work on each slice. Entering says whether the GPU is ready. */
 bool gc_auto_enter(struct gc_auto *chooser);
 void gc_auto_leave(struct gc_auto *chooser);

@@ -132,8 +132,7 @@ static double total_saving(struct gc_slicer slicer)
 
     while (slicer.next < slicer.batch->count) {
         struct gc_slice slice = gc_slicer_for_gpu(&slicer);
-        double saving = gc_slicer_saving(&slicer, &slice);
-        total += saving > 0 ? saving : 0;
+        total += gc_slicer_saving(&slicer, &slice);
         slicer.next += slice.count;
     }
     return total;
@@ -145,13 +144,14 @@ static gc_status run(struct spread *spread)
     const struct gc_batch *batch = slicer->batch;
 
     if (spread->devices.chooser) {
-        double saving = total_saving(*slicer);
-        if (saving > 0)
-            gc_auto_offer(spread->devices.chooser, batch->operation, saving,
-                          saving * (double)batch->more / (double)batch->count);
+        double now = total_saving(*slicer), later = gc_slicer_later_saving(slicer);
+        if (now + later > 0)
+            gc_auto_offer(spread->devices.chooser, batch->operation, now, later);
         else
             spread->devices.chooser = NULL;
     }
+    if (batch->count == 0)
+        return GC_OK;
     size_t first = (spread->devices.gpu ? gc_slicer_for_gpu : gc_slicer_for_cpu)(slicer).count;
     size_t threads = gc_min(gc_units(batch->count, first),
                             spread->devices.gpu ? MOST_GPU_SLICES : slicer->threads);

@@ -261,7 +261,9 @@ static gc_status dispatch_batch(struct gc_engine *engine, const struct gc_batch 
 gc_status gc_engine_run_batch(struct gc_engine *engine, const struct gc_batch *batch)
 {
     if (batch->count == 0)
-        return GC_OK;
+        return engine->chooser && batch->more > 0 && gc_batch_is_uniform(batch)
+                   ? dispatch_batch(engine, batch)
+                   : GC_OK;
     memset(batch->passed, false, batch->count);
 
     gc_status status = gc_batch_check(batch);
@@ -275,6 +277,11 @@ gc_status gc_engine_run_batch(struct gc_engine *engine, const struct gc_batch *b
     return rejected ? gc_fail(GC_ERR_AUTH, "%s rejected item %td", batch->operation->name,
                               rejected - batch->passed)
                     : GC_OK;
+}
+
+bool gc_engine_await_gpu(struct gc_engine *engine)
+{
+    return engine->chooser ? gc_auto_await(engine->chooser) : engine->device != engine->cpu;
 }
 
 gc_status gc_engine_time_batch(struct gc_engine *engine, const struct gc_batch *batch,

@@ -56,6 +56,12 @@ GC_CHECKED gc_status gc_engine_admit_operation(struct gc_engine *engine,
  */
 GC_CHECKED gc_status gc_engine_run_batch(struct gc_engine *engine, const struct gc_batch *batch);
 
+/*
+ * Whether a GPU is ready, in which case batches should be as large as the caller can make them. It
+ * waits for one that batches have woken, for a small part of the time that it is expected to save.
+ */
+bool gc_engine_await_gpu(struct gc_engine *engine);
+
 /* As gc_engine_time_resident(). The batch is not empty, and all of it goes into one launch. */
 GC_CHECKED gc_status gc_engine_time_batch(struct gc_engine *engine, const struct gc_batch *batch,
                                           double *seconds);

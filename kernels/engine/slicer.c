@@ -83,11 +83,8 @@ struct gc_slice gc_slicer_for_cpu(const struct gc_slicer *slicer)
     share = share < least_cpu_slice ? least_cpu_slice : share;
     share = share > most_cpu_slice ? most_cpu_slice : share;
     size_t count = (size_t)(share / cost_of(&slice, 0)) + 1;
-    size_t bundle = gc_max(slice.batch->operation->bundle, 1);
-
-    /* Side by side, items finish later than alone. So every thread gets one before any gets two. */
-    bundle = gc_min(bundle, gc_units(slice.batch->count, slicer->threads));
-    slice.count = gc_min(slice.count, gc_round_up(count, bundle));
+    slice.count =
+        gc_min(slice.count, gc_round_up(count, gc_max(slice.batch->operation->bundle, 1)));
     return slice;
 }
 
@@ -125,14 +122,30 @@ struct gc_slice gc_slicer_for_gpu(const struct gc_slicer *slicer)
     return slice;
 }
 
-double gc_slicer_saving(const struct gc_slicer *slicer, const struct gc_slice *slice)
+static double saving(const struct gc_slicer *slicer, double longest, double total)
 {
     const struct gc_operation *operation = slicer->batch->operation;
+    double on_cpu = total / slicer->threads > longest ? total / slicer->threads : longest;
+    double filled = longest * operation->gpu_items;
+    double saved = on_cpu - gpu_latency - (filled > total ? filled : total) / operation->gpu_cores;
+
+    return saved > 0 ? saved : 0;
+}
+
+double gc_slicer_saving(const struct gc_slicer *slicer, const struct gc_slice *slice)
+{
     double longest = cost_of(slice, 0), total = longest * (double)slice->count;
 
     for (size_t i = 1; !slicer->uniform && i < slice->count; i++)
         total += cost_of(slice, i) - longest;
-    double on_cpu = total / slicer->threads > longest ? total / slicer->threads : longest;
-    double filled = longest * operation->gpu_items;
-    return on_cpu - gpu_latency - (filled > total ? filled : total) / operation->gpu_cores;
+    return saving(slicer, longest, total);
+}
+
+double gc_slicer_later_saving(const struct gc_slicer *slicer)
+{
+    const struct gc_batch *batch = slicer->batch;
+    double mean =
+        slicer->uniform ? batch->operation->cost(batch, 0) : slicer->cost / (double)batch->count;
+
+    return saving(slicer, mean, mean * (double)batch->more);
 }

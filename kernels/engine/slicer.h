@@ -18,7 +18,8 @@ struct gc_slicer {
     bool uniform;
 };
 
-/* The batch has passed its check, and is not empty. Release the slicer even if this fails. */
+/* The batch has passed its check, and is uniform or not empty. Release the slicer even if this
+ * fails. */
 GC_CHECKED gc_status gc_slicer_begin(struct gc_slicer *slicer, const struct gc_batch *batch,
                                      unsigned threads);
 void gc_slicer_release(struct gc_slicer *slicer);
@@ -27,7 +28,10 @@ void gc_slicer_release(struct gc_slicer *slicer);
 struct gc_slice gc_slicer_for_cpu(const struct gc_slicer *slicer);
 struct gc_slice gc_slicer_for_gpu(const struct gc_slicer *slicer);
 
-/* The seconds that a running GPU would save on the slice, against all the CPU's threads. */
+/* The seconds that a running GPU would save on the slice, against all the CPU's threads; or 0. */
 double gc_slicer_saving(const struct gc_slicer *slicer, const struct gc_slice *slice);
+
+/* The same for the items that the batch announces, if they come in batches that fill a GPU. */
+double gc_slicer_later_saving(const struct gc_slicer *slicer);
 
 #endif

@@ -10,7 +10,7 @@ GC_BATCH_KERNEL
         sha_word state[8];
         sha_start(state);
         sha_finish(state, 0, GC_INPUT(GC_HASH_MESSAGE, item), GC_SIZE(GC_HASH_MESSAGE, item));
-        sha_store(GC_OUTPUT(GC_HASH_DIGEST, item), state, SHA_DIGEST_SIZE);
+        sha_store(GC_OUTPUT(GC_HASH_DIGEST, item), state);
         GC_FINISH(item, true);
     }
 }

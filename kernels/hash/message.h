@@ -14,10 +14,10 @@ GC_DEVICE void sha_load_aligned(sha_word w[16], GC_GLOBAL const sha_quad *block)
     for (int q = 0; q < SHA_BLOCK_SIZE / 16; q++) {
         sha_quad quad = block[q];
         GC_UNROLL
-        for (int i = 0; i < 4; i++) {
-            gc_u64 swapped = gc_byte_swap(quad.word[i]);
-            int at = (16 * q + 4 * i) / SHA_WORD_SIZE;
-            w[at] = SHA_PICK((gc_u32)swapped, i % 2 ? w[at] | swapped : swapped << 32);
+        for (int i = 0; i < 4; i += SHA_WORD_SIZE / 4) {
+            gc_u64 high = gc_byte_swap(quad.word[i]), low = gc_byte_swap(quad.word[i | 1]);
+            w[(16 * q + 4 * i) / SHA_WORD_SIZE] =
+                sha_splat((sha_scalar)SHA_PICK(high, high << 32 | low));
         }
     }
 }
@@ -32,11 +32,11 @@ GC_DEVICE void sha_load(sha_word w[16], GC_GLOBAL const unsigned char *message, 
     }
     GC_UNROLL
     for (int i = 0; i < 16; i++) {
-        sha_word word = 0;
+        sha_scalar word = 0;
         GC_ROLLED
         for (int byte = 0; byte < SHA_WORD_SIZE; byte++, at++)
             word = word << 8 | (at < size ? message[at] : at == size ? end : 0);
-        w[i] = word;
+        w[i] = sha_splat(word);
     }
 }
 
@@ -53,20 +53,18 @@ GC_DEVICE void sha_finish(sha_word state[8], gc_u32 before, GC_GLOBAL const unsi
     for (gc_u32 at = 0; at <= last; at += SHA_BLOCK_SIZE) {
         sha_load(w, message, size, at, 0x80);
         if (at == last) {
-            w[14] = SHA_PICK((gc_u32)(bits >> 32), 0);
-            w[15] = (sha_word)bits;
+            w[14] = sha_splat(SHA_PICK((gc_u32)(bits >> 32), 0));
+            w[15] = sha_splat((sha_scalar)bits);
         }
         sha_compress(state, w);
     }
 }
 
-/* Stores the first `size` bytes of the digest. */
-GC_DEVICE void sha_store(GC_GLOBAL unsigned char *digest, const sha_word state[8], gc_u32 size)
+GC_DEVICE void sha_store(GC_GLOBAL unsigned char *digest, const sha_scalar state[8])
 {
     GC_UNROLL
     for (gc_u32 i = 0; i < SHA_DIGEST_SIZE; i++)
-        if (i < size)
-            digest[i] = (unsigned char)(state[i / SHA_WORD_SIZE] >> ~i % SHA_WORD_SIZE * 8);
+        digest[i] = (unsigned char)(state[i / SHA_WORD_SIZE] >> ~i % SHA_WORD_SIZE * 8);
 }
 
 #endif

@@ -9,11 +9,10 @@
 
 #if SHA_BITS == 256
 typedef gc_u32 sha_scalar;
-#define SHA_PICK(for_256, for_512) (for_256)
 #else
 typedef gc_u64 sha_scalar;
-#define SHA_PICK(for_256, for_512) (for_512)
 #endif
+#define SHA_PICK(for_256, for_512) (SHA_BITS == 256 ? (for_256) : (for_512))
 
 #ifdef GC_VECTOR_SIZE
 typedef sha_scalar sha_word __attribute__((vector_size(GC_VECTOR_SIZE)));
@@ -68,12 +67,17 @@ GC_DEVICE sha_word sha_rotr(sha_word x, gc_u32 bits)
     return x >> bits | x << (8 * SHA_WORD_SIZE - bits);
 }
 
-GC_DEVICE void sha_start(sha_word state[8])
+GC_DEVICE sha_word sha_splat(sha_scalar x)
 {
     sha_word zero = {0};
+    return zero + x;
+}
+
+GC_DEVICE void sha_start(sha_word state[8])
+{
     GC_UNROLL
     for (int i = 0; i < 8; i++)
-        state[i] = zero + SHA_CONSTANT(sha_initial, i);
+        state[i] = sha_splat(SHA_CONSTANT(sha_initial, i));
 }
 
 /* Replaces word i of the schedule's last sixteen with the one that comes sixteen later. */

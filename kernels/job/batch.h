@@ -47,8 +47,13 @@ struct gc_batch {
     /* Lets a private key go to a GPU. Without it, even a named back end leaves those to the CPU. */
     bool keys_on_gpu;
 
-    uint64_t more; /* how many items like these later batches will bring; a hint for "auto" */
-    void *stream;  /* if a column is on the device: the CUDA stream whose work comes first */
+    /*
+     * How many items like these later batches will bring, from which "auto" judges if a GPU will
+     * pay. A batch of no items can announce them too, if its columns give sizes and no offsets.
+     */
+    uint64_t more;
+
+    void *stream; /* if a column is on the device: the CUDA stream whose work comes first */
 };
 
 struct gc_bytes {

@@ -91,8 +91,9 @@ static gc_status compare(const struct gc_sample *sample, const struct gc_slice *
     for (size_t i = 0; status == GC_OK && i < known->count; i++) {
         passed += known->batch->passed[known->order[i]];
         if (!agree(&sample->batch, known->batch, known->order[i]))
-            status = gc_fail(GC_ERR_DEVICE, "%s failed its self-test for %s, at item %zu",
-                             device->name, operation->name, known->order[i]);
+            status = gc_fail(GC_ERR_DEVICE, "%s %s for %s", device->name,
+                             sample->for_speed ? "gave a wrong result" : "failed its self-test",
+                             operation->name);
     }
     bool wants_forgery = operation->rejects && !sample->for_speed;
     if (status == GC_OK && (passed == 0 || (passed < known->count) != wants_forgery))

@@ -199,6 +199,14 @@ needs_opencl() {
     fails_with "nothing could be measured" gpucrypt speed -device 1000 aes-128-ecb
 }
 
+@test "speed gives the rates of a batch operation, in its own unit" {
+    gpucrypt speed sha256 pbkdf2-sha256 >table
+    for backend in $(backends); do
+        grep -qE "^sha256 +$backend +([0-9.]+|-) +- +[0-9.]+$" table
+        grep -qE "^pbkdf2-sha256 +$backend +([0-9.]+|-) +- +[0-9.]+  M rounds/s$" table
+    done
+}
+
 @test "speed does not keep the buffers of each cipher" {
     needs_opencl
     needs_plain_memory

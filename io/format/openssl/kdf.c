@@ -1,13 +1,16 @@
 #include "io/format/openssl/kdf.h"
 
+#include <endian.h>
 #include <openssl/err.h>
 #include <openssl/evp.h>
 #include <openssl/provider.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "kernels/base/numbers.h"
 #include "kernels/catalogue/legacy.h"
+#include "kernels/hash/columns.h"
 #include "pinned/secret.h"
 
 gc_status gc_kdf_find_digest(EVP_MD **digest, const char *name)
@@ -72,4 +75,59 @@ gc_status gc_kdf_derive(uint8_t *out, size_t size, const struct gc_kdf *kdf, con
 
     return ok ? GC_OK
               : gc_fail_libcrypto("cannot derive a key with %s", EVP_MD_get0_name(kdf->digest));
+}
+
+static const struct gc_operation *operation_of(const struct gc_kdf *kdf)
+{
+    if (EVP_MD_get_type(kdf->digest) == NID_sha256)
+        return &gc_operation_pbkdf2_sha256;
+    return EVP_MD_get_type(kdf->digest) == NID_sha512 ? &gc_operation_pbkdf2_sha512 : NULL;
+}
+
+bool gc_kdf_has_batch(const struct gc_kdf *kdf)
+{
+    return kdf->rounds > 0 && operation_of(kdf) && !EVP_default_properties_is_fips_enabled(NULL);
+}
+
+/* Each block of a key is an item, whose salt ends with the block's number. */
+static void number_salts(uint8_t *salts, const struct gc_derivations *many, size_t blocks)
+{
+    for (size_t i = 0; i < many->count; i++) {
+        for (uint32_t block = 1; block <= blocks; block++) {
+            salts = mempcpy(salts, many->each[i].salt, many->salt_size);
+            salts = mempcpy(salts, &(uint32_t){htobe32(block)}, sizeof block);
+        }
+    }
+}
+
+gc_status gc_kdf_derive_many(const struct gc_derivations *many, const struct gc_kdf *kdf,
+                             struct gc_engine *engine)
+{
+    const struct gc_operation *operation = operation_of(kdf);
+    size_t block_size = operation->columns[GC_PBKDF2_BLOCK].size;
+    size_t blocks = gc_units(many->size, block_size), count = many->count * blocks;
+    size_t salt_size = many->salt_size + sizeof(uint32_t);
+    uint8_t *salts = calloc(count + 1, salt_size), *keys = gc_secret_alloc(count * block_size);
+    struct gc_batch batch = {
+        .operation = operation,
+        .count = count,
+        .passed = calloc(count + 1, sizeof(bool)),
+        .columns = {[GC_PBKDF2_PASSWORD] = {many->password, strlen(many->password), .shared = true},
+                    [GC_PBKDF2_SALT] = {.data = salts, .size = salt_size},
+                    [GC_PBKDF2_BLOCK] = {.data = keys, .size = block_size}},
+        .parameters = {[GC_PBKDF2_ROUNDS] = kdf->rounds},
+        .more = many->more * blocks,
+    };
+
+    gc_status status = salts && keys && batch.passed ? GC_OK : gc_fail_memory();
+    if (status == GC_OK) {
+        number_salts(salts, many, blocks);
+        status = gc_engine_run_batch(engine, &batch);
+    }
+    for (size_t i = 0; status == GC_OK && i < many->count; i++)
+        memcpy(many->each[i].out, keys + i * blocks * block_size, many->size);
+    gc_secret_free(keys);
+    free(batch.passed);
+    free(salts);
+    return status;
 }
