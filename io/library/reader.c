@@ -14,6 +14,13 @@ struct gpucrypt_reader {
     char path[];
 };
 
+static void destroy(gpucrypt_reader *reader)
+{
+    gc_reader_close(&reader->inner);
+    gc_input_close(&reader->input);
+    free(reader);
+}
+
 gpucrypt_status gpucrypt_reader_open(gpucrypt_reader **reader, gpucrypt_engine *engine,
                                      gpucrypt_keyring *keyring, const char *path)
 {
@@ -38,17 +45,14 @@ gpucrypt_status gpucrypt_reader_open(gpucrypt_reader **reader, gpucrypt_engine *
     if (status == GC_OK)
         *reader = made;
     else
-        gpucrypt_reader_close(made);
+        destroy(made);
     return gc_public_status(status);
 }
 
 void gpucrypt_reader_close(gpucrypt_reader *reader)
 {
-    if (!reader || gc_public_is_inherited(reader->engine))
-        return;
-    gc_reader_close(&reader->inner);
-    gc_input_close(&reader->input);
-    free(reader);
+    if (reader && !gc_public_is_inherited(reader->engine))
+        destroy(reader);
 }
 
 uint64_t gpucrypt_reader_size(const gpucrypt_reader *reader)

@@ -24,6 +24,13 @@ static gc_status choose_sync(enum gc_sync *sync, unsigned flags)
     return GC_OK;
 }
 
+static void destroy(gpucrypt_writer *writer)
+{
+    gc_writer_free(&writer->inner);
+    gc_output_release(&writer->output);
+    free(writer);
+}
+
 gpucrypt_status gpucrypt_writer_open(gpucrypt_writer **writer, gpucrypt_engine *engine,
                                      gpucrypt_keyring *keyring, const char *path, unsigned flags)
 {
@@ -52,18 +59,15 @@ gpucrypt_status gpucrypt_writer_open(gpucrypt_writer **writer, gpucrypt_engine *
     if (status == GC_OK)
         *writer = made;
     else
-        gpucrypt_writer_close(made);
+        destroy(made);
     return gc_public_status(status);
 }
 
 /* After fork(), the temporary file is still the parent's. */
 void gpucrypt_writer_close(gpucrypt_writer *writer)
 {
-    if (!writer || gc_public_is_inherited(writer->engine))
-        return;
-    gc_writer_free(&writer->inner);
-    gc_output_release(&writer->output);
-    free(writer);
+    if (writer && !gc_public_is_inherited(writer->engine))
+        destroy(writer);
 }
 
 /* Leaves the writer failed, until a write has succeeded. */
