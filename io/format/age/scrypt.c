@@ -24,6 +24,19 @@ static pthread_mutex_t budget_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t budget_freed = PTHREAD_COND_INITIALIZER;
 static uint64_t kib_in_use;
 
+/* A child has none of the threads that held the lock or the memory. */
+static void reset_budget(void)
+{
+    budget_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    budget_freed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    kib_in_use = 0;
+}
+
+__attribute__((constructor)) static void handle_fork(void)
+{
+    (void)pthread_atfork(NULL, NULL, reset_budget);
+}
+
 static void borrow_memory(uint64_t kib)
 {
     pthread_mutex_lock(&budget_lock);
