@@ -24,8 +24,7 @@ static void parse(enum gc_age_role role, char *bytes, size_t size)
 {
     struct gc_age_text text = {.rest = bytes};
 
-    if (gc_age_text_tidy(bytes, size) != GC_OK)
-        return;
+    gc_age_text_tidy(bytes, strnlen(bytes, size));
     for (char *entry; (entry = gc_age_text_next(&text));) {
         struct gc_age_key *key;
         gc_status status = role == GC_AGE_RECIPIENT ? gc_age_parse_recipient(&key, entry)
