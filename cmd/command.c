@@ -12,6 +12,8 @@ const struct gc_command *const gc_commands[] = {
     &gc_pack_command,
     &gc_unpack_command,
     &gc_rekey_command,
+    &gc_sign_command,
+    &gc_verify_command,
     &gc_keygen_command,
     &gc_inspect_command,
     &gc_rand_command,

@@ -12,6 +12,8 @@ extern const struct gc_command gc_open_command;
 extern const struct gc_command gc_pack_command;
 extern const struct gc_command gc_unpack_command;
 extern const struct gc_command gc_rekey_command;
+extern const struct gc_command gc_sign_command;
+extern const struct gc_command gc_verify_command;
 extern const struct gc_command gc_keygen_command;
 extern const struct gc_command gc_inspect_command;
 extern const struct gc_command gc_rand_command;

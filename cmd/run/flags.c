@@ -86,6 +86,12 @@ const struct gc_option gc_pipeline_flags[] = {
     {0},
 };
 
+const struct gc_option gc_private_key_flags[] = {
+    {"keys-on-gpu", NULL, "Let a private key go to a GPU, which is faster for many files",
+     GC_FLAG(run, keys_on_gpu)},
+    {0},
+};
+
 const struct gc_option gc_report_flags[] = {
     {"v", NULL, "Report the back end, device, pipeline, bytes and rate", GC_FLAG(run, verbose)},
     {"progress", NULL, "Show progress, on a terminal or not",

@@ -39,19 +39,21 @@ struct gc_run_options {
     struct gc_engine_options engine;
     enum gc_pipeline pipeline;
     struct gc_number chunk_size;
+    bool keys_on_gpu;
     bool verbose;
     enum gc_progress_mode progress;
 };
 
 /* Each over a struct gc_run_options. */
-extern const struct gc_option gc_input_flags[];    /* -in */
-extern const struct gc_option gc_output_flags[];   /* -out */
-extern const struct gc_option gc_sync_flags[];     /* -sync, -nosync */
-extern const struct gc_option gc_short_flags[];    /* -o */
-extern const struct gc_option gc_exec_flags[];     /* -exec */
-extern const struct gc_option gc_range_flags[];    /* -offset, -length */
-extern const struct gc_option gc_pipeline_flags[]; /* -pipeline, -bufsize */
-extern const struct gc_option gc_report_flags[];   /* -v, -progress, -quiet */
+extern const struct gc_option gc_input_flags[];       /* -in */
+extern const struct gc_option gc_output_flags[];      /* -out */
+extern const struct gc_option gc_sync_flags[];        /* -sync, -nosync */
+extern const struct gc_option gc_short_flags[];       /* -o */
+extern const struct gc_option gc_exec_flags[];        /* -exec */
+extern const struct gc_option gc_range_flags[];       /* -offset, -length */
+extern const struct gc_option gc_pipeline_flags[];    /* -pipeline, -bufsize */
+extern const struct gc_option gc_private_key_flags[]; /* -keys-on-gpu */
+extern const struct gc_option gc_report_flags[];      /* -v, -progress, -quiet */
 
 /* -provider, -rand and the like, which every OpenSSL command takes and which we ignore. */
 extern const struct gc_option gc_provider_flags[];
@@ -76,6 +78,10 @@ GC_CHECKED gc_status gc_sole_input(const char **path, const struct gc_run_option
     {"Many files", gc_suffix_flags, offsetof(S, run.tree)}, \
     GC_WALK_GROUP(S)
 #define GC_PASSWORD_GROUP(S) {"Password", gc_password_flags, offsetof(S, run.password)}
+#define GC_PRIVATE_KEY_GROUP(S) {"Speed", gc_private_key_flags, offsetof(S, run)}
+#define GC_ENGINE_GROUPS(S) \
+    {"Speed", gc_engine_flags, offsetof(S, run.engine)}, \
+    {"Messages", gc_report_flags, offsetof(S, run)}
 #define GC_RUN_GROUPS(S) \
     {"Speed", gc_engine_flags, offsetof(S, run.engine)}, \
     {"Speed", gc_pipeline_flags, offsetof(S, run)}, \

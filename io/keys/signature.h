@@ -24,9 +24,9 @@ struct gc_signature {
 /* Copies a signature into an item that has its key. False if its size does not suit that key. */
 GC_CHECKED bool gc_signature_set(struct gc_signature *item, const uint8_t *bytes, size_t size);
 
-/* Sets `bytes` and `size` in each item. */
+/* Sets `bytes` and `size` in each item. All that have a key have the same key and algorithm. */
 GC_CHECKED gc_status gc_signatures_make(struct gc_engine *engine, struct gc_signature *items,
-                                        size_t count);
+                                        size_t count, bool keys_on_gpu);
 
 /* Sets `valid` in each item. A wrong signature is no failure. */
 GC_CHECKED gc_status gc_signatures_check(struct gc_engine *engine, struct gc_signature *items,

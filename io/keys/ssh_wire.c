@@ -123,7 +123,7 @@ static gc_status refuse_type(struct gc_wire type)
 
     if (memmem(type.bytes, type.size, "-cert-", strlen("-cert-")))
         return gc_fail(GC_ERR_UNSUPPORTED,
-                       "age cannot use an SSH certificate: use the public key that it certifies");
+                       "cannot use an SSH certificate: use the public key that it certifies");
     for (size_t i = 0; i < GC_COUNT(types); i++)
         if (memmem(type.bytes, type.size, types[i].mark, strlen(types[i].mark)))
             return gc_ssh_fail_type(types[i].name);

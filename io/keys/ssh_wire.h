@@ -24,9 +24,7 @@ GC_CHECKED gc_status gc_wire_public_key(EVP_PKEY **pair, struct gc_wire blob);
 GC_CHECKED gc_status gc_wire_private_key(EVP_PKEY **pair, struct gc_wire *wire);
 
 #define gc_ssh_fail_damaged() gc_fail(GC_ERR_FORMAT, "the key is damaged or cut short")
-#define gc_ssh_fail_type(type)                                                                \
-    gc_fail(GC_ERR_UNSUPPORTED,                                                               \
-            "age cannot use %s keys: use an Ed25519 or RSA key, or one from gpucrypt keygen", \
-            type)
+#define gc_ssh_fail_type(type) \
+    gc_fail(GC_ERR_UNSUPPORTED, "cannot use %s keys: use an Ed25519 or RSA key", type)
 
 #endif

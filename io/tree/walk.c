@@ -111,7 +111,7 @@ static bool matches(const char *pattern, const char *path)
     return false;
 }
 
-static bool exclude(struct gc_walk *walk, const char *path)
+bool gc_walk_excludes(const struct gc_walk *walk, const char *path)
 {
     locale_t before = uselocale(walk->locale);
     bool excluded = false;
@@ -119,6 +119,13 @@ static bool exclude(struct gc_walk *walk, const char *path)
     for (size_t i = 0; !excluded && i < walk->rules.exclude_count; i++)
         excluded = matches(walk->rules.exclude[i], path);
     uselocale(before);
+    return excluded;
+}
+
+static bool exclude(struct gc_walk *walk, const char *path)
+{
+    bool excluded = gc_walk_excludes(walk, path);
+
     walk->excluded += excluded;
     return excluded;
 }
@@ -258,7 +265,8 @@ static gc_status read_children(struct gc_walk *walk, const struct subdirectory *
 
     for (struct dirent *child; status == GC_OK && (errno = 0, child = readdir(stream));) {
         const char *leaf = child->d_name;
-        if (strcmp(leaf, ".") == 0 || strcmp(leaf, "..") == 0 || gc_is_temporary_name(leaf))
+        if (strcmp(leaf, ".") == 0 || strcmp(leaf, "..") == 0 ||
+            (!walk->rules.with_temporaries && gc_is_temporary_name(leaf)))
             continue;
 
         bool fits = extend_path(walk, length, leaf);

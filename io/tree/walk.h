@@ -25,7 +25,8 @@ struct gc_walk_rules {
     const char *const *exclude;
     size_t exclude_count;
 
-    bool one_file_system; /* a mount point below a path is visited, but not read */
+    bool one_file_system;  /* a mount point below a path is visited, but not read */
+    bool with_temporaries; /* visit even the hidden files of unfinished outputs */
 };
 
 /* A status other than GC_OK ends the walk. */
@@ -53,6 +54,9 @@ GC_CHECKED gc_status gc_walk_path(struct gc_walk *walk, const char *path, bool f
 
 /* Makes the visits that are still due. Call it after the last path. */
 GC_CHECKED gc_status gc_walk_finish(struct gc_walk *walk);
+
+/* Whether the rules leave out this path, which need not exist. */
+bool gc_walk_excludes(const struct gc_walk *walk, const char *path);
 
 uint64_t gc_walk_excluded_count(const struct gc_walk *walk);
 

@@ -160,8 +160,6 @@ static gc_status parse_line(struct gc_allowed_signer *signer)
     gc_status status = starts_key(rest) ? GC_OK : parse_prefix(signer, &rest);
     if (status == GC_OK)
         status = gc_ssh_parse_public(&signer->key, rest);
-    if (status == GC_ERR_UNSUPPORTED)
-        return gc_fail(status, "only Ed25519 and RSA keys are supported");
     if (status != GC_OK)
         return status;
     if (!signer->who) {

@@ -1,5 +1,4 @@
-/* The keys whose signatures count: lines of an allowed_signers file (ssh-keygen(1)) or of a .pub.
- */
+/* The keys whose signatures count: lines of allowed_signers (see ssh-keygen(1)) or of a .pub. */
 #ifndef GC_SIGNERS_H
 #define GC_SIGNERS_H
 

@@ -35,6 +35,14 @@ const EVP_MD *gc_hash_method(enum gc_hash hash)
     return hash == GC_SHA512 ? EVP_sha512() : EVP_sha256();
 }
 
+gc_status gc_hash_bytes(uint8_t digest[GC_MAX_DIGEST_SIZE], enum gc_hash hash, const void *bytes,
+                        size_t size)
+{
+    if (!EVP_Digest(bytes, size, digest, NULL, gc_hash_method(hash), NULL))
+        return gc_fail_libcrypto("cannot hash with %s", hash_names[hash]);
+    return GC_OK;
+}
+
 /* The fields that the message and the blob share. The second is reserved. */
 static uint8_t *put_context(uint8_t *at, const char *namespace, enum gc_hash hash)
 {
@@ -140,12 +148,14 @@ gc_status gc_sshsig_parse(struct gc_sshsig *signature, char *text)
 
 gc_status gc_sshsig_name_key(char name[GC_KEY_NAME_SIZE], const struct gc_sshsig *signature)
 {
-    uint8_t digest[SHA256_DIGEST_LENGTH];
+    uint8_t digest[GC_MAX_DIGEST_SIZE];
 
-    if (!SHA256(signature->key.bytes, signature->key.size, digest))
-        return gc_fail_libcrypto("SHA-256 failed");
+    gc_status status = gc_hash_bytes(digest, GC_SHA256, signature->key.bytes, signature->key.size);
+    if (status != GC_OK)
+        return status;
     name = stpcpy(name, signature->algorithm == GC_ED25519 ? "ED25519" : "RSA");
-    gc_base64_encode(stpcpy(name, " key SHA256:"), digest, sizeof digest, GC_BASE64_UNPADDED);
+    gc_base64_encode(stpcpy(name, " key SHA256:"), digest, SHA256_DIGEST_LENGTH,
+                     GC_BASE64_UNPADDED);
     return GC_OK;
 }
 

@@ -20,6 +20,8 @@ enum {
 enum gc_hash { GC_SHA512, GC_SHA256, GC_HASHES };
 
 const EVP_MD *gc_hash_method(enum gc_hash hash);
+GC_CHECKED gc_status gc_hash_bytes(uint8_t digest[GC_MAX_DIGEST_SIZE], enum gc_hash hash,
+                                   const void *bytes, size_t size);
 
 /* A signature as it was read. The strings point into the parsed text. */
 struct gc_sshsig {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "io/file/text.h"
+#include "io/format/sshsig/sshsig.h"
 
 #define BLANKS " \t"
 #define TAG "SHA256"
@@ -15,6 +16,11 @@ enum { DIGITS = 2 * GC_SUM_SIZE };
 
 /* What stands between a checksum and its name. The first line without a tag decides for all. */
 enum separator { UNDECIDED, BLANK, BLANK_AND_MODE };
+
+bool gc_sums_is_own_name(const char *name)
+{
+    return strcmp(name, GC_SUMS_NAME) == 0 || strcmp(name, GC_SUMS_NAME GC_SSHSIG_SUFFIX) == 0;
+}
 
 void gc_sums_print(FILE *list, const char *name, const uint8_t digest[GC_SUM_SIZE])
 {

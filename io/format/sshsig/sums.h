@@ -16,6 +16,9 @@ struct gc_sum {
     uint8_t digest[GC_SUM_SIZE];
 };
 
+/* Whether it is the name of the list or of its signature, which a list leaves out. */
+bool gc_sums_is_own_name(const char *name);
+
 /* Writes one line. The caller checks ferror(). */
 void gc_sums_print(FILE *list, const char *name, const uint8_t digest[GC_SUM_SIZE]);
 
