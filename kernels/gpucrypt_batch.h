@@ -55,6 +55,32 @@ gpucrypt_status gpucrypt_batch_hash(const gpucrypt_batch *batch, const char *has
                                     const gpucrypt_column *digests,
                                     const gpucrypt_column *messages);
 
+#define GPUCRYPT_OWN_NONCES 1u /* `nonces` is an input; none may ever repeat under one key */
+
+/*
+ * Seals records of up to 1 GiB. `aead` is "chacha20-poly1305", "aes-128-gcm" or "aes-256-gcm". Keys
+ * have 32 bytes, or 16 for the second; nonces have 12, and tags 16. Each ciphertext is as long as
+ * its plaintext, so the two columns can have the same offsets. `associated` may be NULL.
+ *
+ * Without GPUCRYPT_OWN_NONCES, the call fills `nonces` with random ones. That column is then in
+ * host memory, with no offsets, and one key must seal no more than 2^32 records in its life.
+ */
+gpucrypt_status gpucrypt_batch_seal(const gpucrypt_batch *batch, const char *aead,
+                                    const gpucrypt_column *ciphertexts,
+                                    const gpucrypt_column *nonces, const gpucrypt_column *tags,
+                                    const gpucrypt_column *keys, const gpucrypt_column *plaintexts,
+                                    const gpucrypt_column *associated, unsigned flags);
+
+/*
+ * The reverse. A record is rejected unless all its inputs are those that it was sealed with. No
+ * input may change during the call, and no plaintext may be used until it returns.
+ */
+gpucrypt_status gpucrypt_batch_open(const gpucrypt_batch *batch, const char *aead,
+                                    const gpucrypt_column *plaintexts, const gpucrypt_column *keys,
+                                    const gpucrypt_column *ciphertexts,
+                                    const gpucrypt_column *nonces, const gpucrypt_column *tags,
+                                    const gpucrypt_column *associated);
+
 #ifdef __cplusplus
 }
 #endif

@@ -218,10 +218,24 @@ def fixed_output(count: int, width: int, out: Any = None) -> Column:
     return Column(_destination(out, count * width), width=width)
 
 
+def _offsets_from_zero(offsets: memoryview, sizes: memoryview | None, room: int) -> memoryview:
+    """Offsets for items of the same sizes, one after another. Those given had `room` bytes."""
+    first = offsets[0] if offsets else 0
+    if sizes is not None:  # the items may overlap, or lie apart
+        if max(sizes, default=0) <= room:
+            return memoryview(array("Q", itertools.accumulate(sizes, initial=0)))
+    elif not offsets:
+        return memoryview(array("Q", [0]))
+    elif first == 0 and offsets[-1] <= room:
+        return offsets
+    elif first <= min(offsets) and offsets[-1] <= room:  # such as a slice of an Arrow array
+        return memoryview(array(offsets.format, [each - first for each in offsets]))
+    raise ValueError("an item lies outside its buffer")
+
+
 def output_like(model: Column, out: Any = None) -> Column:
-    """Items that lie as the model's do, in `out` or else in new host memory."""
-    if model.offsets is not None and model.sizes is not None:  # its items may overlap
-        ends = itertools.accumulate(model.sizes)
-        offsets = array("Q", itertools.chain((0,), ends))
-        return Column(_destination(out, offsets[-1]), offsets)
-    return Column(_destination(out, model.memory.size), model.offsets, width=model.width)
+    """Items as long as the model's, one after another, in `out` or else in new host memory."""
+    if model.offsets is None:
+        return Column(_destination(out, model.memory.size), width=model.width)
+    offsets = _offsets_from_zero(model.offsets, model.sizes, model.memory.size)
+    return Column(_destination(out, offsets[-1]), offsets)

@@ -57,6 +57,8 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
     "writer_write_cuda": (c_int, _POINTER, _POINTER, c_size_t, _POINTER),
     "writer_commit": (c_int, _POINTER),
     "writer_close": (None, _POINTER),
+    "batch_seal": (c_int, _POINTER, c_char_p, *[_POINTER] * 6, c_uint),
+    "batch_open": (c_int, _POINTER, c_char_p, *[_POINTER] * 6),
     "batch_hash": (c_int, _POINTER, c_char_p, _POINTER, _POINTER),
 }
 

@@ -9,8 +9,9 @@ from typing import Any
 
 from ._batches import Backend, run
 from ._columns import Column, column, fixed_output
+from ._records import Opened, Sealed, open, open_each, seal
 
-__all__ = ["Column", "sha256", "sha512"]
+__all__ = ["Column", "Opened", "Sealed", "open", "open_each", "seal", "sha256", "sha512"]
 
 
 def sha256(messages: Any, *, out: Any = None, backend: Backend = "cpu") -> Column:

@@ -8,6 +8,8 @@ import pytest
 
 from gpucrypt import batch
 
+from helpers import optional
+
 MESSAGES = [random.Random(size).randbytes(size) for size in range(301)]
 
 
@@ -37,7 +39,7 @@ def test_offsets_and_sizes_pick_the_items(kind):
 
 
 def test_arrow_arrays_are_taken_and_given():
-    pa = pytest.importorskip("pyarrow")
+    pa = optional("pyarrow")
     words = [b"one", b"two", b"six", b"ten"]
     for kind in pa.binary(), pa.large_binary(), pa.string(), pa.large_string(), pa.binary(3):
         values = pa.array(words).cast(kind)
