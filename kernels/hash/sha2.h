@@ -105,8 +105,15 @@ GC_DEVICE void sha_round(sha_word v[8], int i, sha_word input)
     v[(7 - i) & 7] = t + sum0 + (b ^ ((a ^ b) & (b ^ c)));
 }
 
+/* OpenCL on a CPU would take seconds to build each copy. */
+#if defined(__OPENCL_VERSION__) && (defined(__x86_64__) || defined(__aarch64__))
+#define SHA_COMPRESSION GC_OUTLINED
+#else
+#define SHA_COMPRESSION GC_DEVICE
+#endif
+
 /* Adds a block, given as words, to the state. It overwrites the block. */
-GC_DEVICE void sha_compress(sha_word state[8], sha_word w[16])
+SHA_COMPRESSION void sha_compress(sha_word state[8], sha_word w[16])
 {
     sha_word v[8];
 
