@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS base/*.c catalogue/*.c engine/*.c gpu/*.c job/*.c
-     operations/*.c)
+     operations/*.c rsa/*.c)
 list(FILTER sources EXCLUDE REGEX "/primitive\\.c$") # compiled once for each cipher, below
 list(FILTER sources EXCLUDE REGEX "/pbkdf2_lanes\\.c$") # once for each SIMD level
 add_library(gc_kernels STATIC ${sources} cpu/aead.c cpu/backend.c cpu/chained.c cpu/libcrypto.c

@@ -243,8 +243,35 @@ static gc_status follow_stream(struct gc_engine *engine, const struct gc_batch *
     return status == GC_OK ? backend->wait_for_stream(engine->device, batch->stream) : status;
 }
 
+/* Delegating costs the host some work, which "auto" spends only on work that a GPU could speed up.
+ */
+static bool may_delegate(const struct gc_engine *engine, const struct gc_batch *batch)
+{
+    const double least_seconds = 0.02;
+
+    if (!engine->chooser)
+        return engine->device != engine->cpu;
+    return batch->operation->cost(batch, 0) * (double)(batch->count + batch->more) >
+               least_seconds &&
+           !EVP_default_properties_is_fips_enabled(NULL);
+}
+
+static gc_status delegate_batch(struct gc_engine *engine, const struct gc_batch *batch)
+{
+    bool taken = false;
+    gc_status status =
+        may_delegate(engine, batch) ? batch->operation->delegate(engine, batch, &taken) : GC_OK;
+
+    if (status != GC_OK || taken)
+        return status;
+    return gc_batch_spread(batch, engine->workers, (struct gc_batch_devices){.cpu = engine->cpu});
+}
+
 static gc_status dispatch_batch(struct gc_engine *engine, const struct gc_batch *batch)
 {
+    if (batch->operation->delegate)
+        return delegate_batch(engine, batch);
+
     struct gc_batch_devices devices = {.cpu = engine->cpu};
     gc_status status = gc_batch_is_on_device(batch) ? follow_stream(engine, batch) : GC_OK;
 

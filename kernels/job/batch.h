@@ -11,6 +11,7 @@
 #ifndef GC_BATCH_H
 #define GC_BATCH_H
 
+#include <openssl/types.h>
 #include <stddef.h>
 
 #include "kernels/base/status.h"
@@ -43,6 +44,8 @@ struct gc_batch {
 
     struct gc_column columns[GC_MAX_COLUMNS];
     uint32_t parameters[GC_MAX_PARAMETERS]; /* never secret: drivers keep copies of them */
+
+    EVP_PKEY *key; /* for RSA, whose items all share one: it is too dear to make for each slice */
 
     /* Lets a private key go to a GPU. Without it, even a named back end leaves those to the CPU. */
     bool keys_on_gpu;

@@ -45,6 +45,7 @@ struct gc_step {
     unsigned task;                  /* for GC_TASK, if the kernel serves several steps */
 };
 
+struct gc_engine;
 struct gc_sample;
 
 struct gc_operation {
@@ -75,6 +76,12 @@ struct gc_operation {
 
     size_t slice_size; /* the most bytes of columns in one launch; 0 means 16 MiB */
     struct gc_bytes (*constants)(void); /* public tables, for GC_CONSTANTS; or NULL */
+
+    /*
+     * In place of steps, a sample and a row: gives a GPU its part as a batch of another operation.
+     * Unless that is `taken`, the CPU's version runs. Or NULL.
+     */
+    gc_status (*delegate)(struct gc_engine *engine, const struct gc_batch *batch, bool *taken);
 
     /* Roughly the seconds that an item takes on one core, judged by sizes and parameters alone. */
     double (*cost)(const struct gc_batch *batch, size_t item);

@@ -1,5 +1,6 @@
 #include "kernels/job/sample.h"
 
+#include <openssl/evp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -137,6 +138,7 @@ void gc_sample_release(struct gc_sample *sample)
         free((void *)sample->batch.columns[c].data);
         free((void *)sample->batch.columns[c].offsets);
     }
+    EVP_PKEY_free(sample->batch.key);
     free(sample->batch.passed);
     *sample = (struct gc_sample){0};
 }
