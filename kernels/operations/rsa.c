@@ -131,7 +131,7 @@ static gc_status make_sample(struct gc_sample *sample)
                     RSA_NUMBERS,                                                            \
                     [GC_RSA_BLIND] = {"blind", .secret = true}},                            \
         .steps = {{&gc_module_rsa##bits, GC_RSA_PRIVATE_TEAM}},                             \
-        .scratch_per_item = GC_RSA_POWERS * GC_RSA_PRIVATE_TEAM *                           \
+        .scratch_per_item = GC_RSA_SCRATCH_NUMBERS * GC_RSA_PRIVATE_TEAM *                  \
                             GC_RSA_LIMBS((bits) / 2, GC_RSA_PRIVATE_TEAM) * sizeof(gc_u32), \
         .gpu_cores = 350, .gpu_items = 4224, .test_items = 4, .speed_items = 16896,         \
     }

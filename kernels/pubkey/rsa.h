@@ -70,42 +70,61 @@ GC_DEVICE gc_u32 rsa_public(GC_GLOBAL unsigned char *output, GC_GLOBAL const uns
 
 #else
 
-/* One item's work. `powers` has room for GC_RSA_POWERS numbers. */
 typedef struct {
     GC_GLOBAL const struct gc_rsa_private_key *key;
     GC_GLOBAL const unsigned char *input, *blind;
     gc_u32 size;
-    GC_GLOBAL gc_u32 *powers;
+    GC_GLOBAL gc_u32 *scratch;
 } rsa_item;
 
-#define RSA_POWER_LIMB(powers, power, i, m) \
-    (powers)[((power)*LIMBS + (i)) * TEAM_SIZE + TEAM_RANK(m)]
+/*
+ * The numbers in scratch memory: a power for each value of a window of four bits, and two that must
+ * wait. Those would otherwise spill from the registers to a stack, which nothing wipes.
+ */
+enum { RSA_POWERS = 16, RSA_BLINDED = RSA_POWERS, RSA_ROOT_OF_Q };
+enum { RSA_LOW, RSA_HIGH }; /* the result, once the powers are spent */
 
-GC_OUTLINED number rsa_enter_wide(wide_number a, modulus n,
-                                  GC_GLOBAL const struct gc_rsa_modulus *of)
+GC_DEVICE void rsa_put(GC_GLOBAL gc_u32 *scratch, gc_u32 place, number n)
 {
-    return rsa_enter(number_add(montgomery_multiply(a.low, rsa_enter(number_small(1), n, of), n),
-                                rsa_enter(a.high, n, of)),
-                     n, of);
+    EACH_LIMB (i)
+        EACH_MEMBER (m)
+            scratch[(place * LIMBS + i) * TEAM_SIZE + TEAM_RANK(m)] = n.limb[i][m];
+}
+
+GC_DEVICE number rsa_get(GC_GLOBAL const gc_u32 *scratch, gc_u32 place)
+{
+    number n;
+    EACH_LIMB (i)
+        EACH_MEMBER (m)
+            n.limb[i][m] = scratch[(place * LIMBS + i) * TEAM_SIZE + TEAM_RANK(m)];
+    return n;
+}
+
+/* The residue of low + R high. */
+GC_DEVICE number rsa_enter_wide(number low, number high, modulus n,
+                                GC_GLOBAL const struct gc_rsa_modulus *of)
+{
+    low = rsa_enter(low, n, of);
+    return number_add(low, rsa_enter(rsa_enter(high, n, of), n, of));
 }
 
 GC_OUTLINED number rsa_enter_bytes(GC_GLOBAL const unsigned char *bytes, gc_u32 size, modulus n,
                                    GC_GLOBAL const struct gc_rsa_modulus *of)
 {
-    wide_number a = {number_load(bytes, size, 0), number_load(bytes, size, 1)};
-    return rsa_enter_wide(a, n, of);
+    return rsa_enter_wide(number_load(bytes, size, 0), number_load(bytes, size, 1), n, of);
 }
 
 /* Reads every power, and keeps one by a mask. */
-GC_DEVICE number rsa_select_power(GC_GLOBAL const gc_u32 *powers, gc_u32 wanted)
+GC_DEVICE number rsa_select_power(GC_GLOBAL const gc_u32 *scratch, gc_u32 wanted)
 {
     number chosen = {{{0}}};
     GC_ROLLED
-    for (gc_u32 power = 0; power < GC_RSA_POWERS; power++) {
-        gc_u32 mask = word_is_zero(power ^ wanted);
+    for (gc_u32 place = 0; place < RSA_POWERS; place++) {
+        number power = rsa_get(scratch, place);
+        gc_u32 mask = word_is_zero(place ^ wanted);
         EACH_LIMB (i)
             EACH_MEMBER (m)
-                chosen.limb[i][m] |= mask & RSA_POWER_LIMB(powers, power, i, m);
+                chosen.limb[i][m] |= mask & power.limb[i][m];
     }
     return chosen;
 }
@@ -113,28 +132,26 @@ GC_DEVICE number rsa_select_power(GC_GLOBAL const gc_u32 *powers, gc_u32 wanted)
 /* base^(d - 1), where d is the prime's exponent. That is odd, so the 1 is its lowest bit. */
 GC_DEVICE number rsa_secret_power(number base, modulus n,
                                   GC_GLOBAL const struct gc_rsa_prime *prime,
-                                  GC_GLOBAL gc_u32 *powers)
+                                  GC_GLOBAL gc_u32 *scratch)
 {
-    number result = rsa_enter(number_small(1), n, &prime->modulus);
+    number power = rsa_enter(number_small(1), n, &prime->modulus);
 
     GC_ROLLED
-    for (gc_u32 power = 0; power < GC_RSA_POWERS; power++) {
-        EACH_LIMB (i)
-            EACH_MEMBER (m)
-                RSA_POWER_LIMB(powers, power, i, m) = result.limb[i][m];
-        result = montgomery_multiply(result, base, n);
+    for (gc_u32 place = 0; place < RSA_POWERS; place++) {
+        rsa_put(scratch, place, power);
+        power = montgomery_multiply(power, base, n);
     }
-    result = rsa_select_power(powers, 0);
+    power = rsa_get(scratch, 0);
     GC_ROLLED
     for (int window = RSA_BITS / 2 / 4 - 1; window >= 0; window--) {
         gc_u32 digit = prime->exponent[GC_RSA_MAX_SIZE - 1 - window / 2] >> window % 2 * 4;
         GC_ROLLED
         for (int i = 0; i < 4; i++)
-            result = montgomery_multiply(result, result, n);
-        result =
-            montgomery_multiply(result, rsa_select_power(powers, digit & (window ? 15 : 14)), n);
+            power = montgomery_multiply(power, power, n);
+        power =
+            montgomery_multiply(power, rsa_select_power(scratch, digit & (window ? 15 : 14)), n);
     }
-    return result;
+    return power;
 }
 
 /*
@@ -143,44 +160,51 @@ GC_DEVICE number rsa_secret_power(number base, modulus n,
  */
 GC_OUTLINED number rsa_root(rsa_item item, GC_GLOBAL const struct gc_rsa_prime *prime)
 {
-    modulus n = modulus_load(&prime->modulus);
-    number r = rsa_enter_bytes(item.blind, item.size, n, &prime->modulus);
-    number u = rsa_public_power(r, item.key->public_key.exponent - 1, n);
+    GC_GLOBAL const struct gc_rsa_modulus *of = &prime->modulus;
+    modulus n = modulus_load(of);
 
-    u = montgomery_multiply(u, rsa_enter_bytes(item.input, item.size, n, &prime->modulus), n);
-    return montgomery_multiply(
-        rsa_secret_power(montgomery_multiply(u, r, n), n, prime, item.powers), u, n);
+    rsa_put(item.scratch, RSA_BLINDED, rsa_enter_bytes(item.input, item.size, n, of));
+    number r = rsa_enter_bytes(item.blind, item.size, n, of);
+    number u = rsa_public_power(r, item.key->public_key.exponent - 1, n);
+    u = montgomery_multiply(u, rsa_get(item.scratch, RSA_BLINDED), n);
+    rsa_put(item.scratch, RSA_BLINDED, u);
+
+    number power = rsa_secret_power(montgomery_multiply(u, r, n), n, prime, item.scratch);
+    return montgomery_multiply(power, rsa_get(item.scratch, RSA_BLINDED), n);
 }
 
 /* Garner's formula: b + q ((a - b) / q mod p), for the roots a modulo p and b modulo q. */
 GC_DEVICE wide_number rsa_combine(rsa_item item)
 {
     GC_GLOBAL const struct gc_rsa_private_key *key = item.key;
-    GC_GLOBAL const struct gc_rsa_modulus *of_p = &key->p.modulus;
-    number b = rsa_root(item, &key->q);
-    number a = rsa_root(item, &key->p);
-    modulus p = modulus_load(of_p), q = modulus_load(&key->q.modulus);
+    GC_GLOBAL const struct gc_rsa_modulus *of_p = &key->p.modulus, *of_q = &key->q.modulus;
 
+    number b = rsa_root(item, &key->q);
+    rsa_put(item.scratch, RSA_ROOT_OF_Q, montgomery_leave(b, modulus_load(of_q)));
+    number a = rsa_root(item, &key->p);
+
+    modulus p = modulus_load(of_p);
     number minus_one = p.value;
     EACH_MEMBER (m)
         minus_one.limb[0][m] -= TEAM_RANK(m) == 0;
-    b = montgomery_leave(b, q);
-    number minus_b = montgomery_multiply(rsa_enter(b, p, of_p), rsa_enter(minus_one, p, of_p), p);
-    number q_inverse = rsa_enter(number_load(key->q_inverse, GC_RSA_MAX_SIZE, 0), p, of_p);
-    number multiple =
-        montgomery_leave(montgomery_multiply(number_add(a, minus_b), q_inverse, p), p);
-    return number_multiply_add(q.value, multiple, b);
+    minus_one = rsa_enter(minus_one, p, of_p);
+    b = rsa_enter(rsa_get(item.scratch, RSA_ROOT_OF_Q), p, of_p);
+    a = number_add(a, montgomery_multiply(b, minus_one, p));
+    a = montgomery_multiply(a, rsa_enter(number_load(key->q_inverse, GC_RSA_MAX_SIZE, 0), p, of_p),
+                            p);
+    a = montgomery_leave(a, p);
+    number q = number_load(of_q->value, GC_RSA_MAX_SIZE, 0);
+    return number_multiply_add(a, q, rsa_get(item.scratch, RSA_ROOT_OF_Q));
 }
 
 /* Whether the result's public power is the input, modulo one prime: all ones, or zero. */
-GC_OUTLINED gc_u32 rsa_check(wide_number result, rsa_item item,
-                             GC_GLOBAL const struct gc_rsa_modulus *prime)
+GC_OUTLINED gc_u32 rsa_check(rsa_item item, GC_GLOBAL const struct gc_rsa_modulus *prime)
 {
     modulus n = modulus_load(prime);
-    number power =
-        rsa_public_power(rsa_enter_wide(result, n, prime), item.key->public_key.exponent, n);
+    number result =
+        rsa_enter_wide(rsa_get(item.scratch, RSA_LOW), rsa_get(item.scratch, RSA_HIGH), n, prime);
+    number power = montgomery_leave(rsa_public_power(result, item.key->public_key.exponent, n), n);
 
-    power = montgomery_leave(power, n);
     return number_equal(power,
                         montgomery_leave(rsa_enter_bytes(item.input, item.size, n, prime), n));
 }
@@ -193,12 +217,16 @@ GC_OUTLINED gc_u32 rsa_check(wide_number result, rsa_item item,
 GC_DEVICE gc_u32 rsa_private(GC_GLOBAL unsigned char *output, rsa_item item)
 {
     wide_number result = rsa_combine(item);
-    gc_u32 passed = rsa_is_in_range(item.input, item.size, &item.key->public_key);
+    rsa_put(item.scratch, RSA_LOW, result.low);
+    rsa_put(item.scratch, RSA_HIGH, result.high);
 
-    passed &= rsa_check(result, item, &item.key->p.modulus);
-    passed &= rsa_check(result, item, &item.key->q.modulus);
+    gc_u32 passed = rsa_is_in_range(item.input, item.size, &item.key->public_key);
+    passed &= rsa_check(item, &item.key->p.modulus);
+    passed &= rsa_check(item, &item.key->q.modulus);
+
     number_writer writer = {output, item.size, passed, 0, 0};
-    return number_write(number_write(writer, result.low), result.high).mask;
+    writer = number_write(writer, rsa_get(item.scratch, RSA_LOW));
+    return number_write(writer, rsa_get(item.scratch, RSA_HIGH)).mask;
 }
 
 #endif

@@ -20,8 +20,8 @@ enum { GC_RSA_KEY, GC_RSA_INPUT, GC_RSA_OUTPUT, GC_RSA_BLIND };
 #define GC_RSA_PUBLIC_TEAM 8
 #define GC_RSA_LIMBS(bits, team) ((bits) / ((team)*GC_RSA_LIMB_BITS) + 1)
 
-/* A private exponent goes by windows of four bits, with a table of powers in scratch memory. */
-#define GC_RSA_POWERS 16
+/* A private operation keeps this many in scratch memory. */
+#define GC_RSA_SCRATCH_NUMBERS 18
 
 /* Big-endian. Montgomery's R is 2 to the power of the bits in all the team's limbs. */
 struct gc_rsa_modulus {
