@@ -21,6 +21,16 @@ static gc_status admit_children(void)
     return GC_OK;
 }
 
+static gc_status check_keygen(const struct gc_batch *batch, size_t item)
+{
+    size_t size = gc_batch_bytes(batch, GC_KEYGEN_PAIR, item).size;
+
+    if (size != 0 && size != GC_ED25519_PAIR_SIZE)
+        return gc_fail(GC_ERR_ARGUMENT, "the key pair of item %zu has %zu bytes, not %d", item,
+                       size, GC_ED25519_PAIR_SIZE);
+    return GC_OK;
+}
+
 /* Column 0 has the pairs, whether they sign or are added to. */
 static gc_status check_pair(const struct gc_batch *batch, size_t item)
 {
@@ -61,8 +71,13 @@ static gc_status run_keygen(const struct gc_slice *slice, enum gc_simd level)
 
     (void)level;
     for (size_t i = 0; ok && i < slice->count; i++) {
-        ok = find_public_key(gc_slice_bytes(slice, GC_KEYGEN_PUBLIC, i).data, importer,
-                             gc_slice_bytes(slice, GC_KEYGEN_SEED, i).data);
+        const uint8_t *seed = gc_slice_bytes(slice, GC_KEYGEN_SEED, i).data;
+        uint8_t *public_key = gc_slice_bytes(slice, GC_KEYGEN_PUBLIC, i).data;
+        struct gc_bytes pair = gc_slice_bytes(slice, GC_KEYGEN_PAIR, i);
+
+        ok = find_public_key(public_key, importer, seed);
+        if (ok && pair.size > 0)
+            memcpy(mempcpy(pair.data, seed, GC_CURVE_SIZE), public_key, GC_CURVE_SIZE);
         gc_slice_finish(slice, i, ok);
     }
     EVP_PKEY_CTX_free(importer);
@@ -171,6 +186,7 @@ static gc_status sample_keygen(struct gc_sample *sample)
 {
     gc_sample_column(sample, GC_KEYGEN_SEED, GC_CURVE_SIZE);
     gc_sample_column(sample, GC_KEYGEN_PUBLIC, GC_CURVE_SIZE);
+    gc_sample_column(sample, GC_KEYGEN_PAIR, GC_ED25519_PAIR_SIZE);
     return GC_OK;
 }
 
@@ -280,7 +296,9 @@ static gc_status sample_add(struct gc_sample *sample)
 const struct gc_operation gc_operation_ed25519_keygen = {
     .name = "ed25519-keygen",
     .columns = {[GC_KEYGEN_SEED] = {"seed", GC_CURVE_SIZE, .private_key = true},
-                [GC_KEYGEN_PUBLIC] = {"public key", GC_CURVE_SIZE, .output = true}},
+                [GC_KEYGEN_PUBLIC] = {"public key", GC_CURVE_SIZE, .output = true},
+                [GC_KEYGEN_PAIR] = {"key pair", .output = true, .secret = true}},
+    .check = check_keygen,
     .run = run_keygen,
     .cost = key_cost,
     .sample = sample_keygen,

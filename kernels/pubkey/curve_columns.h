@@ -18,8 +18,8 @@ enum {
 /* gc_operation_x25519. It rejects a product of zero. */
 enum { GC_X25519_SCALAR, GC_X25519_POINT, GC_X25519_PRODUCT };
 
-/* gc_operation_ed25519_keygen */
-enum { GC_KEYGEN_SEED, GC_KEYGEN_PUBLIC };
+/* gc_operation_ed25519_keygen. The column of pairs may be empty. */
+enum { GC_KEYGEN_SEED, GC_KEYGEN_PUBLIC, GC_KEYGEN_PAIR };
 
 /* gc_operation_ed25519_sign, with pairs of either size, and _verify, with public keys */
 enum { GC_ED25519_KEY, GC_ED25519_MESSAGE, GC_ED25519_SIGNATURE };

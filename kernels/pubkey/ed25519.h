@@ -86,11 +86,17 @@ GC_DEVICE words512 ed25519_expand(GC_GLOBAL const unsigned char *key, gc_u32 key
     return secret;
 }
 
-GC_DEVICE void ed25519_keygen(GC_GLOBAL unsigned char *public_key,
-                              GC_GLOBAL const unsigned char *seed)
+GC_DEVICE void ed25519_keygen(GC_GLOBAL unsigned char *public_key, GC_GLOBAL unsigned char *pair,
+                              gc_u32 pair_size, GC_GLOBAL const unsigned char *seed)
 {
     words256 scalar = ed25519_expand(seed, GC_CURVE_SIZE).low;
-    words_store(public_key, edwards_encode(edwards_multiply_base(scalar)));
+    words256 encoded = edwards_encode(edwards_multiply_base(scalar));
+
+    words_store(public_key, encoded);
+    if (pair_size > 0) {
+        words_store(pair, words_load(seed));
+        words_store(pair + 32, encoded);
+    }
 }
 
 GC_DEVICE void ed25519_sign(GC_GLOBAL unsigned char *signature, GC_GLOBAL const unsigned char *pair,

@@ -10,7 +10,8 @@ GC_BATCH_KERNEL
 
         switch (GC_VARIANT) {
         case KEYGEN:
-            ed25519_keygen(GC_OUTPUT(GC_KEYGEN_PUBLIC, item), GC_INPUT(GC_KEYGEN_SEED, item));
+            ed25519_keygen(GC_OUTPUT(GC_KEYGEN_PUBLIC, item), GC_OUTPUT(GC_KEYGEN_PAIR, item),
+                           GC_SIZE(GC_KEYGEN_PAIR, item), GC_INPUT(GC_KEYGEN_SEED, item));
             break;
         case SIGN:
             ed25519_sign(GC_OUTPUT(GC_ED25519_SIGNATURE, item), GC_INPUT(GC_ED25519_KEY, item),
