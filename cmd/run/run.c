@@ -113,7 +113,8 @@ gc_status gc_run_begin(struct gc_run *run, const struct gc_cipher *cipher,
     run->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     gc_status status = gc_engine_open(&run->engine, &config);
     if (status == GC_OK && cipher)
-        status = gc_engine_admit(run->engine, cipher, direction);
+        status =
+            (run->is_tree ? gc_engine_admit_many : gc_engine_admit)(run->engine, cipher, direction);
     if (status == GC_OK && gc_password_stat(&run->options->password, &file))
         status = gc_run_guard_inode(run, &file, "the password file");
     return status == GC_OK && !run->is_tree ? gc_run_single_begin(run) : status;

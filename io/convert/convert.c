@@ -30,7 +30,7 @@ static gc_status begin_output(struct gc_conversion *conversion, const struct gc_
 
     if (request->direction == GC_DECRYPT && !request->next_params)
         return GC_OK;
-    if (request->next_params && conversion->input.source != &conversion->input.file)
+    if (request->next_params && conversion->input.source && conversion->input.source->below)
         filters = GC_FILTER_ARMOR; /* the one filter that a header reader stacks */
     gc_status status = gc_filters_push_encoders(&output->sink, filters,
                                                 gc_engine_workers(request->transfer.engine));
@@ -67,19 +67,46 @@ static gc_status write_payload(struct gc_conversion *conversion, const struct gc
                                 : gc_transfer_run(transfer);
 }
 
-gc_status gc_convert(struct gc_conversion *conversion, const struct gc_request *request)
+static gc_status write_result(struct gc_conversion *conversion, const struct gc_request *request)
+{
+    struct gc_output *output = &conversion->output;
+    struct gc_bytes result = conversion->result;
+
+    gc_status status = conversion->open_output(conversion);
+    if (status != GC_OK || !output->sink)
+        return status;
+    status = begin_output(conversion, request);
+    return status == GC_OK && result.size > 0
+               ? output->sink->write(output->sink, result.data, result.size)
+               : status;
+}
+
+gc_status gc_convert_begin(struct gc_conversion *conversion, const struct gc_request *request)
 {
     conversion->start = gc_input_position(&conversion->input);
     conversion->seekable = gc_input_is_seekable(&conversion->input);
+    return get_key(conversion, request);
+}
 
-    gc_status status = get_key(conversion, request);
-    if (status == GC_OK && !request->header_only)
+gc_status gc_convert_finish(struct gc_conversion *conversion, const struct gc_request *request)
+{
+    gc_status status = GC_OK;
+
+    if (conversion->result.data)
+        status = write_result(conversion, request);
+    else if (!request->header_only)
         status = write_payload(conversion, request);
     if (status == GC_OK && conversion->approve)
         status = conversion->approve(conversion);
     if (status == GC_OK && conversion->output.sink)
         status = gc_output_commit(&conversion->output);
     return status;
+}
+
+gc_status gc_convert(struct gc_conversion *conversion, const struct gc_request *request)
+{
+    gc_status status = gc_convert_begin(conversion, request);
+    return status == GC_OK ? gc_convert_finish(conversion, request) : status;
 }
 
 gc_status gc_conversion_release(struct gc_conversion *conversion, gc_status status)

@@ -35,6 +35,9 @@ struct gc_conversion {
     /* If set, it is called when all else has succeeded, and can still prevent the commit. */
     gc_status (*approve)(struct gc_conversion *conversion);
 
+    /* If set, the payload was transformed elsewhere, and this is written in place of a transfer. */
+    struct gc_bytes result;
+
     /* These remain after a failure too, for whoever wants to explain it. */
     uint64_t start, payload_start; /* the input's positions before and after the header */
     bool seekable;                 /* whether the input was, before any filter */
@@ -47,6 +50,12 @@ struct gc_conversion {
 
 /* On success the output is committed. After a failure, releasing the conversion discards it. */
 GC_CHECKED gc_status gc_convert(struct gc_conversion *conversion, const struct gc_request *request);
+
+/* Its two halves: up to the key, and the rest. */
+GC_CHECKED gc_status gc_convert_begin(struct gc_conversion *conversion,
+                                      const struct gc_request *request);
+GC_CHECKED gc_status gc_convert_finish(struct gc_conversion *conversion,
+                                       const struct gc_request *request);
 
 /* Closes the input and the output, and destroys the key. Returns `status`, with its text. */
 GC_CHECKED gc_status gc_conversion_release(struct gc_conversion *conversion, gc_status status);

@@ -11,6 +11,7 @@
 #include "kernels/engine/batches.h"
 #include "kernels/engine/selftest.h"
 #include "kernels/job/key_state.h"
+#include "kernels/operations/messages.h"
 
 struct gc_engine {
     struct gc_workers *workers;
@@ -18,6 +19,7 @@ struct gc_engine {
     struct gc_device *device; /* the one asked for by name, else the CPU */
     struct gc_selftests tests;
     struct gc_auto *chooser; /* NULL if a back end was asked for by name */
+    bool chains_on_cpu;
 };
 
 static const struct gc_backend *find_backend(const char *name)
@@ -123,6 +125,23 @@ gc_status gc_engine_admit(struct gc_engine *engine, const struct gc_cipher *ciph
     return gc_selftest(&engine->tests, engine->device, engine->cpu, cipher, direction);
 }
 
+gc_status gc_engine_admit_many(struct gc_engine *engine, const struct gc_cipher *cipher,
+                               enum gc_direction direction)
+{
+    const struct gc_operation *operation;
+
+    engine->chains_on_cpu = gc_engine_has_named_gpu(engine) &&
+                            gc_kernel_for(cipher, direction) == GC_NO_KERNEL &&
+                            gc_messages_operation(&operation, cipher, direction) == GC_OK;
+    return engine->chains_on_cpu ? gc_engine_admit_operation(engine, operation)
+                                 : gc_engine_admit(engine, cipher, direction);
+}
+
+bool gc_engine_has_named_gpu(const struct gc_engine *engine)
+{
+    return engine->device != engine->cpu;
+}
+
 void gc_engine_expect(struct gc_engine *engine, uint64_t size)
 {
     if (engine->chooser)
@@ -136,6 +155,8 @@ static gc_status dispatch(struct gc_engine *engine, struct gc_job *job)
         return GC_OK;
     if (engine->chooser)
         return gc_auto_run(engine->chooser, job);
+    if (engine->chains_on_cpu && job->key->kernel == GC_NO_KERNEL)
+        return engine->cpu->backend->run(engine->cpu, job);
     gc_status status = gc_engine_admit(engine, job->key->cipher, job->key->direction);
     return status == GC_OK ? engine->device->backend->run(engine->device, job) : status;
 }
@@ -308,7 +329,7 @@ gc_status gc_engine_run_batch(struct gc_engine *engine, const struct gc_batch *b
 
 bool gc_engine_await_gpu(struct gc_engine *engine)
 {
-    return engine->chooser ? gc_auto_await(engine->chooser) : engine->device != engine->cpu;
+    return engine->chooser ? gc_auto_await(engine->chooser) : gc_engine_has_named_gpu(engine);
 }
 
 gc_status gc_engine_time_batch(struct gc_engine *engine, const struct gc_batch *batch,

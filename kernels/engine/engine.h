@@ -29,6 +29,15 @@ void gc_engine_abandon(struct gc_engine *engine);
 GC_CHECKED gc_status gc_engine_admit(struct gc_engine *engine, const struct gc_cipher *cipher,
                                      enum gc_direction direction);
 
+/*
+ * The same for many files. It also admits a chained mode that the GPU can run in batches of small
+ * ones, and from then on leaves that mode's jobs to the CPU. Call it before any job.
+ */
+GC_CHECKED gc_status gc_engine_admit_many(struct gc_engine *engine, const struct gc_cipher *cipher,
+                                          enum gc_direction direction);
+
+bool gc_engine_has_named_gpu(const struct gc_engine *engine);
+
 /* Says that an input of `size` bytes is coming. From those, "auto" judges if a GPU will pay. */
 void gc_engine_expect(struct gc_engine *engine, uint64_t size);
 

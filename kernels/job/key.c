@@ -128,6 +128,22 @@ const struct gc_framing *gc_key_framing(const struct gc_key *key)
     return &key->framing;
 }
 
+void gc_key_as_item(const struct gc_key *key, uint8_t *secret, uint8_t *iv)
+{
+    const struct gc_cipher *cipher = key->cipher;
+    gc_u32 nonce[GC_NONCE_WORDS];
+
+    memcpy(secret, key->secret, cipher->key_size);
+    if (!cipher->aead) {
+        memcpy(iv, key->iv, cipher->iv_size);
+        return;
+    }
+    struct gc_chunk_launch only = {.count = 1, .chunking = cipher->aead->chunking, .last = true};
+    memcpy(only.base_nonce, key->iv, sizeof only.base_nonce);
+    gc_chunk_nonce(nonce, only, 0);
+    memcpy(iv, nonce, sizeof nonce);
+}
+
 uint64_t gc_key_output_size(const struct gc_key *key, uint64_t size)
 {
     if (key->cipher->mode == GC_MODE_WRAP)

@@ -37,6 +37,12 @@ const struct gc_cipher *gc_key_cipher(const struct gc_key *key);
 enum gc_direction gc_key_direction(const struct gc_key *key);
 const struct gc_framing *gc_key_framing(const struct gc_key *key);
 
+/*
+ * The raw key and the IV under which a whole stream is one item of a batch. Under an AEAD the
+ * stream must be a single chunk, and `iv` gets its nonce.
+ */
+void gc_key_as_item(const struct gc_key *key, uint8_t *secret, uint8_t *iv);
+
 /* What `size` bytes that end the stream turn into, without padding. For key wrap, at most. */
 uint64_t gc_key_output_size(const struct gc_key *key, uint64_t size);
 

@@ -1,14 +1,19 @@
 #!/usr/bin/env bats
-# -outdir: keys that are derived for a window of files at once.
+# Trees in batches: the keys of a window of files, and small files on a named GPU.
 # shellcheck disable=SC2153 # FLAGS comes from tree.bash
 load helpers
 load promise
+load age
 load tree
 
 # numbered COUNT: makes t/000 and so on, each with its own text.
 numbered() {
     mkdir t
     seq "$1" | split -l 1 -d -a 3 - t/
+}
+
+needs_gpu_backend() {
+    backends | grep -vx cpu >/dev/null || skip "no OpenCL device"
 }
 
 # With two threads, 130 files make three windows.
@@ -74,8 +79,78 @@ SLOW=(-aes-256-cbc -iter 40000 -k secret)
 }
 
 @test "a named device that fails in mid-batch ends the run, and no file is wrong" {
-    numbered 20
-    FAULT=halfway fails_with 'broke down' gpucrypt-faulty enc -aes-128-ctr -iter 2 -k secret \
-        -backend cuda -threads 2 -outdir o t
-    has o
+    numbered 30
+    "${E[@]}" -outdir o t
+    cp -a o before
+    enc=(gpucrypt-faulty enc -aes-128-cbc -backend cuda -threads 1 -outdir o t)
+    export FAULT=halfway
+    fails_with 'broke down' "${enc[@]}" -iter 2 -k secret
+    fails_with 'stopped early: 0 written, 0 skipped, 10 failed, 20 not tried' "${enc[@]}" -k secret
+    [[ $output == *t/0??': the faulty device broke down'* ]]
+    diff -r before o
+}
+
+# The sizes around a block and around the largest that a batch takes, in more than one batch.
+sized() {
+    numbered 140
+    for size in 0 1 15 16 17 4096 65535 65536 65537; do sample $size $((size + 1)) >t/size-$size; done
+}
+
+@test "a named GPU takes small files in batches, in chained modes too" {
+    needs_gpu_backend
+    sized
+    ciphers=(aes-256-cbc 'aes-256-ofb -a')
+    ! is_full || ciphers+=(aes-192-cfb aes-128-ecb chacha20 des-ede3-cbc camellia-128-ctr)
+    for backend in $(backends | grep -vx cpu); do
+        for cipher in "${ciphers[@]}"; do
+            read -ra flags <<<"-$cipher -k secret"
+            rm -rf o back
+            gpucrypt enc "${flags[@]}" -backend "$backend" -threads 1 -outdir o t
+            for file in t/139 t/size-*; do
+                openssl enc -d "${flags[@]}" -in "o/$file.enc" 2>/dev/null | cmp - "$file"
+            done
+            gpucrypt enc -d "${flags[@]}" -backend "$backend" -outdir back o
+            diff -r t back/o/t
+        done
+        diff <(attributes t) <(attributes back/o/t)
+    done
+
+    # Only a batch makes this device fail, since each of these files would be a single job.
+    rm t/size-65537
+    FAULT=halfway fails_with 'broke down' gpucrypt-faulty enc -aes-128-ctr -k secret -backend cuda -outdir p t
+    has p
+}
+
+@test "a batch of small files names the bad ones, and writes the rest" {
+    numbered 5
+    raw=(gpucrypt-faulty enc -aes-128-cbc -K "$KEY128" -iv "$IV" -backend cuda)
+    "${raw[@]}" -outdir o t
+    head -c 16 /dev/zero | openssl enc -aes-128-cbc -K "$KEY128" -iv "$IV" -nopad -out o/t/001.enc
+    truncate -s 15 o/t/002.enc
+    : >o/t/003.enc
+    fails_with '2 written, 0 skipped, 3 failed' "${raw[@]}" -d -outdir back o
+    [[ $output == *'001.enc: bad decrypt: the padding'* && $output == *'002.enc: bad decrypt: the length'* ]]
+    has back o/t/{000,004}
+    fails_with '0 written, 0 skipped, 5 failed' "${raw[@]}" -nopad -outdir p t
+}
+
+@test "seal, open, -check and rekey take small files through a named GPU" {
+    needs_gpu_backend
+    sized
+    for name in old new; do gpucrypt keygen -out $name 2>/dev/null; done
+    for backend in $(backends | grep -vx cpu); do
+        rm -rf o back
+        gpucrypt seal -r "$(gpucrypt keygen -y -in old)" -backend "$backend" -outdir o t
+        age -r "$(gpucrypt keygen -y -in old)" -o o/t/000.age t/000
+        gpucrypt rekey -i old -r "$(gpucrypt keygen -y -in new)" -backend "$backend" o
+        for file in t/000 t/size-*; do age -d -i new "o/$file.age" | cmp - "$file"; done
+
+        truncate -s -1 o/t/size-17.age
+        cp o/t/size-17.age damaged
+        fails_with '148 verified, 0 skipped, 1 failed' gpucrypt open -i new -backend "$backend" -check o
+        fails_with 'size-17.age: chunk 0' gpucrypt open -i new -backend "$backend" -outdir back o
+        prints 'Only in t: size-17' bash -c 'diff -r t back/o/t || true'
+        fails_with '1 failed' gpucrypt rekey -i new -r "$(gpucrypt keygen -y -in old)" -backend "$backend" o
+        cmp damaged o/t/size-17.age
+    done
 }
