@@ -14,6 +14,10 @@
 #define GC_GROUP blockIdx.x
 #define GC_GROUPS gridDim.x
 #define GC_BARRIER() __syncthreads()
+#define GC_ATOMIC_ADD atomicAdd
+#define GC_ATOMIC_MAX atomicMax
+#define GC_ATOMIC_OR atomicOr
+#define GC_LEADING_ZEROS __clz
 #define GC_PREFETCH(address) asm volatile("prefetch.global.L2 [%0];" : : "l"(address))
 #define GC_SHARED __shared__
 #define GC_TABLE_MEMORY(name) extern __shared__ gc_u32 name[]

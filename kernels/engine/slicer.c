@@ -108,7 +108,9 @@ struct gc_slice gc_slicer_for_gpu(const struct gc_slicer *slicer)
     const struct gc_operation *operation = slicer->batch->operation;
     struct gc_slice slice = rest_of(slicer);
     size_t room = operation->slice_size ? operation->slice_size : USUAL_SLICE_SIZE;
-    size_t most = gc_min(MOST_GPU_ITEMS, MOST_SCRATCH / gc_max(operation->scratch_per_item, 1));
+    size_t most =
+        gc_min(MOST_GPU_ITEMS,
+               MOST_SCRATCH / gc_max(operation->scratch_per_item + operation->scratch_per_part, 1));
     size_t used = packed_size(&slice, 0), count = slicer->uniform ? gc_max(room / used, 1) : 1;
     double least_cost = cost_of(&slice, 0) / most_cost_ratio;
 

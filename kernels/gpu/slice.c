@@ -30,9 +30,10 @@ static gc_status plan_step(struct trip *trip, const struct gc_step *step, struct
     if (status != GC_OK)
         return status;
 
-    if (step->threads_per_item == GC_PER_PART) {
+    if (step->threads_per_item == GC_PER_PART || step->threads_per_item == GC_GROUP_PER_PART) {
         size_t parts = trip->slice->count * trip->launch.parts;
-        call->groups = gc_gpu_groups(gpu, &call->kernel, gc_units(parts, call->kernel.threads));
+        size_t in_group = step->threads_per_item == GC_PER_PART ? call->kernel.threads : 1;
+        call->groups = gc_gpu_groups(gpu, &call->kernel, gc_units(parts, in_group));
         return GC_OK;
     }
     size_t threads = step->threads_per_item == GC_WHOLE_GROUP ? call->kernel.threads
@@ -45,8 +46,20 @@ static gc_status plan_step(struct trip *trip, const struct gc_step *step, struct
     return GC_OK;
 }
 
+static size_t count_exact_parts(const struct trip *trip)
+{
+    size_t longest = 1;
+
+    for (size_t i = 0; i < trip->slice->count; i++)
+        longest = gc_max(longest, gc_slice_bytes(trip->slice, 0, i).size);
+    return gc_units(longest, trip->operation->part_size);
+}
+
 static size_t count_parts(const struct trip *trip)
 {
+    if (trip->operation->steps[0].threads_per_item == GC_GROUP_PER_PART)
+        return count_exact_parts(trip);
+
     size_t size = trip->operation->part_size, parts = size ? trip->packing.largest / size : 1;
     size_t most = gc_min(MOST_PARTS_IN_ITEM, MOST_PARTS_IN_SLICE / trip->slice->count);
 

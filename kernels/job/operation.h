@@ -17,7 +17,7 @@
 #include "kernels/cpu/simd.h"
 #include "kernels/job/batch.h"
 
-enum { GC_MAX_STEPS = 5, GC_WHOLE_GROUP = -1, GC_PER_PART = -2 };
+enum { GC_MAX_STEPS = 5, GC_WHOLE_GROUP = -1, GC_PER_PART = -2, GC_GROUP_PER_PART = -3 };
 enum { GC_MAX_GPU_ITEM = 1 << 30 }; /* bytes in one column of one item */
 
 struct gc_column_type {
@@ -40,7 +40,7 @@ struct gc_column_type {
 /* One launch. Its kernel loops over the items, since it may get fewer groups than they fill. */
 struct gc_step {
     const struct gc_module *module; /* &gc_module_NAME, from a row of catalogue/operations.h */
-    int threads_per_item;           /* a power of two, GC_WHOLE_GROUP or GC_PER_PART; 0 means 1 */
+    int threads_per_item;           /* a power of two, or a negative constant above; 0 means 1 */
     unsigned items_per_thread;      /* that a thread should get, if it shares work among them */
     unsigned task;                  /* for GC_TASK, if the kernel serves several steps */
 };
@@ -70,7 +70,8 @@ struct gc_operation {
 
     /*
      * If threads can share an item: about how many bytes each should get. A launch cuts all its
-     * items into as many parts as the longest needs, for the steps with GC_PER_PART.
+     * items into as many parts as the longest needs, for the steps with GC_PER_PART. If the first
+     * step has GC_GROUP_PER_PART instead, parts are of exactly this size, and cover column 0.
      */
     size_t part_size, scratch_per_part;
 

@@ -45,6 +45,10 @@
     for (gc_u32 index = GC_GROUP * GC_THREADS + GC_THREAD; index < GC_ITEMS * GC_PARTS; \
          index += GC_GROUPS * GC_THREADS)
 
+/* The same for a step with GC_GROUP_PER_PART. */
+#define GC_EACH_GROUP_PART(index) \
+    for (gc_u32 index = GC_GROUP; index < GC_ITEMS * GC_PARTS; index += GC_GROUPS)
+
 /* An item's bytes, as pointers to global memory, and how many there are. */
 #define GC_INPUT(column, item) (gc_in + gc_item_start(gc_in, gc_batch.columns[column], item))
 #define GC_OUTPUT(column, item) (gc_out + gc_item_start(gc_in, gc_batch.columns[column], item))

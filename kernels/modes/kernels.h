@@ -6,6 +6,8 @@
  *   GC_THREAD, GC_THREADS         this thread's number in its group, and the constant group size
  *   GC_GROUP, GC_GROUPS           the same for the group
  *   GC_BARRIER()                  orders the group's accesses to all memory
+ *   GC_ATOMIC_ADD(word, value)    and _MAX and _OR, for a gc_u32 in local or global memory
+ *   GC_LEADING_ZEROS(word)        of a gc_u32
  *   GC_PREFETCH(address)          asks for global memory to be cached
  *   GC_SHARED                     declares local memory in a kernel
  *   GC_TABLE_MEMORY(name)         declares the tables' local memory

@@ -8,6 +8,10 @@
 #define GC_GROUP ((gc_u32)get_group_id(0))
 #define GC_GROUPS ((gc_u32)get_num_groups(0))
 #define GC_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define GC_ATOMIC_ADD atomic_add
+#define GC_ATOMIC_MAX atomic_max
+#define GC_ATOMIC_OR atomic_or
+#define GC_LEADING_ZEROS clz
 #define GC_PREFETCH(address) prefetch((__global const uchar *)(address), 1)
 #define GC_SHARED __local
 #define GC_TABLE_MEMORY(name) \
