@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cmd/run/compression.h"
 #include "cmd/run/single.h"
 #include "cmd/run/tree.h"
 #include "io/file/descriptor.h"
@@ -133,7 +134,12 @@ gc_status gc_run_convert(struct gc_run *run, struct gc_request request)
     transfer->pipeline = options->pipeline;
     transfer->may_map = true;
     transfer->meter = &run->progress.meter;
-    return run->is_tree ? gc_run_tree(run, &request) : gc_run_single(run, &request);
+
+    gc_status status = run->is_tree ? gc_run_tree(run, &request) : gc_run_single(run, &request);
+    if (status == GC_OK && options->verbose && request.compression &&
+        request.direction == GC_ENCRYPT)
+        gc_compression_report(request.compression);
+    return status;
 }
 
 gc_status gc_run_end(struct gc_run *run, gc_status status)

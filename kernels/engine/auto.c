@@ -261,7 +261,7 @@ void gc_auto_leave(struct gc_auto *chooser)
     pthread_mutex_unlock(&chooser->lock);
 }
 
-void gc_auto_try_slice(struct gc_auto *chooser, const struct gc_slice *slice)
+const struct gc_device *gc_auto_try_slice(struct gc_auto *chooser, const struct gc_slice *slice)
 {
     struct gc_device *gpu = chooser->gpu;
 
@@ -274,6 +274,14 @@ void gc_auto_try_slice(struct gc_auto *chooser, const struct gc_slice *slice)
     chooser->helped |= status == GC_OK;
     if (status != GC_OK && status != GC_ERR_UNSUPPORTED)
         chooser->state = RETIRED;
+    pthread_mutex_unlock(&chooser->lock);
+    return gpu;
+}
+
+void gc_auto_retire(struct gc_auto *chooser)
+{
+    pthread_mutex_lock(&chooser->lock);
+    chooser->state = RETIRED;
     pthread_mutex_unlock(&chooser->lock);
 }
 

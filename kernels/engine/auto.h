@@ -36,8 +36,14 @@ bool gc_auto_await(struct gc_auto *chooser);
 bool gc_auto_enter(struct gc_auto *chooser);
 void gc_auto_leave(struct gc_auto *chooser);
 
-/* Runs a slice on the GPU, which was ready. If that fails, the items are left as not passed. */
-void gc_auto_try_slice(struct gc_auto *chooser, const struct gc_slice *slice);
+/*
+ * Runs a slice on the GPU, which was ready, and returns that device. If it fails, the items are
+ * left as not passed.
+ */
+const struct gc_device *gc_auto_try_slice(struct gc_auto *chooser, const struct gc_slice *slice);
+
+/* For a GPU that has given a wrong result. */
+void gc_auto_retire(struct gc_auto *chooser);
 
 /* The GPU, if it has done any job; or NULL. */
 const struct gc_device *gc_auto_helper(struct gc_auto *chooser);

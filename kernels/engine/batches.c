@@ -84,13 +84,63 @@ static bool all_passed(const struct gc_slice *slice)
     return true;
 }
 
+struct judging {
+    const struct gc_slice *slice;
+    _Atomic size_t wrong;
+};
+
+static gc_status judge_item(void *context, uint64_t i)
+{
+    struct judging *judging = context;
+    const struct gc_batch *batch = judging->slice->batch;
+    size_t item = gc_slice_item(judging->slice, i);
+
+    if (batch->passed[item] && !batch->operation->is_right(batch, item)) {
+        batch->passed[item] = false;
+        judging->wrong++;
+    }
+    return GC_OK;
+}
+
+/* Rejects the wrong items that a GPU has passed, if the operation wants that, and then fails. */
+static gc_status judge(const struct spread *spread, const struct gc_slice *slice,
+                       const struct gc_device *gpu)
+{
+    const struct gc_batch *batch = slice->batch;
+    struct judging judging = {.slice = slice};
+    gc_status status = GC_OK;
+
+    if (batch->operation->judging_share > 0)
+        status = gc_workers_spread(spread->workers, slice->count, judge_item, &judging);
+    if (batch->tally) {
+        batch->tally->backend = gpu->backend->name;
+        batch->tally->wrong += judging.wrong;
+        for (size_t i = 0; i < slice->count; i++)
+            batch->tally->by_gpu += batch->passed[gc_slice_item(slice, i)];
+    }
+    return judging.wrong == 0 ? status
+                              : gc_fail(GC_ERR_DEVICE, "%s gave a wrong result for %s", gpu->name,
+                                        batch->operation->name);
+}
+
+static gc_status run_slice(const struct spread *spread, const struct gc_slice *slice)
+{
+    struct gc_device *gpu = spread->devices.gpu, *device = gpu ? gpu : spread->devices.cpu;
+
+    gc_status status = device->backend->run_slice(device, slice);
+    return status == GC_OK && gpu ? judge(spread, slice, gpu) : status;
+}
+
 /* The CPU does again whatever the GPU has not passed, so a faulty one cannot reject a good item. */
 static gc_status try_gpu(struct spread *spread, const struct gc_slice *slice)
 {
-    gc_auto_try_slice(spread->devices.chooser, slice);
+    const struct gc_device *gpu = gc_auto_try_slice(spread->devices.chooser, slice);
+
     pthread_mutex_lock(&spread->lock);
     spread->on_gpu--;
     pthread_mutex_unlock(&spread->lock);
+    if (judge(spread, slice, gpu) != GC_OK)
+        gc_auto_retire(spread->devices.chooser);
     if (all_passed(slice))
         return GC_OK;
 
@@ -104,7 +154,6 @@ static gc_status take_slices(void *context, uint64_t index)
 {
     struct spread *spread = context;
     struct gc_auto *chooser = spread->devices.chooser;
-    struct gc_device *device = spread->devices.gpu ? spread->devices.gpu : spread->devices.cpu;
     struct gc_slice slice = {0};
     gc_status status = GC_OK;
 
@@ -113,7 +162,7 @@ static gc_status take_slices(void *context, uint64_t index)
         if (take(spread, &slice, chooser && gc_auto_enter(chooser)))
             status = try_gpu(spread, &slice);
         else if (slice.count > 0)
-            status = device->backend->run_slice(device, &slice);
+            status = run_slice(spread, &slice);
         if (chooser)
             gc_auto_leave(chooser);
         gc_slice_zero_rejected(&slice);
@@ -163,6 +212,8 @@ gc_status gc_batch_spread(const struct gc_batch *batch, struct gc_workers *worke
 {
     struct spread spread = {devices, workers, .lock = PTHREAD_MUTEX_INITIALIZER};
 
+    if (batch->tally)
+        batch->tally->items += batch->count;
     gc_status status = gc_slicer_begin(&spread.slicer, batch, gc_workers_count(workers));
     if (status == GC_OK)
         status = run(&spread);

@@ -97,6 +97,12 @@ struct gc_operation {
 
     /* Judges an item that passed, if a GPU's output may differ from the CPU's. Else NULL. */
     bool (*is_right)(const struct gc_batch *batch, size_t item);
+
+    /*
+     * If above 0, is_right() judges all that a GPU makes, and the CPU is still left with this share
+     * of the cost. A wrong item means that the device has failed. Columns must be in host memory.
+     */
+    double judging_share;
 };
 
 #define GC_OPERATION(name, ...) extern const struct gc_operation gc_operation_##name;

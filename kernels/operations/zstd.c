@@ -139,11 +139,12 @@ const struct gc_operation gc_operation_zstd = {
     .scratch_per_part = (sizeof(struct gc_block_scratch) + 127) / 128 * 128,
     .slice_size = 36 << 20, /* four frames of 4 MiB: a block for each unit of a large GPU */
     .cost = cost,
-    .gpu_cores = 0,
+    .gpu_cores = 60,
     .gpu_items = 8,
     .sample = make_sample,
     .test_items = 5,
     .speed_items = 64,
     .unit = "B",
     .is_right = is_right,
+    .judging_share = 0.55,
 };

@@ -19,9 +19,8 @@ struct position {
 struct round {
     struct gc_task task;
     const struct gc_compressor_options *options;
-    size_t count;
-    struct position starts[GC_MAX_FRAMES_PER_WRITE], end;
-    struct gc_frame frames[GC_MAX_FRAMES_PER_WRITE];
+    struct position starts[GC_MAX_FRAMES_AT_ONCE], end;
+    struct gc_frames frames;
     struct gc_buffer in, out;
     struct gc_outcome outcome;
 };
@@ -52,7 +51,7 @@ gc_status gc_compressor_create(struct gc_compressor **compressor,
     made->first = made->last = made->next.part = &made->empty;
 
     size_t in_flight = gc_min(2 * (size_t)options->threads, MAX_FRAMES_IN_FLIGHT);
-    size_t frames = gc_min(in_flight / 2, GC_MAX_FRAMES_PER_WRITE);
+    size_t frames = gc_min(in_flight / 2, GC_MAX_FRAMES_AT_ONCE);
     made->round_size = frames * GC_FRAME_SIZE;
     made->round_count = in_flight / frames + 1;
     made->rounds = calloc(made->round_count, sizeof(struct round *));
@@ -118,7 +117,7 @@ static gc_status read_frame(void *context, uint64_t index)
     struct round *round = context;
 
     return advance(&round->starts[index], round->in.data + index * GC_FRAME_SIZE,
-                   round->frames[index].in_size);
+                   round->frames.each[index].in_size);
 }
 
 static void run_round(void *context)
@@ -127,9 +126,10 @@ static void run_round(void *context)
     struct gc_engine *engine = round->options->engine;
 
     gc_status status =
-        gc_workers_spread(gc_engine_workers(engine), round->count, read_frame, round);
+        gc_workers_spread(gc_engine_workers(engine), round->frames.count, read_frame, round);
     if (status == GC_OK)
-        status = gc_frames_compress(engine, round->frames, round->count, round->options->level);
+        status = gc_frames_compress(engine, &round->frames, round->options->level,
+                                    round->options->tally);
     gc_outcome_save(&round->outcome, status);
 }
 
@@ -139,14 +139,16 @@ static gc_status write_round(struct gc_compressor *compressor, const struct roun
     gc_status status = gc_outcome_restore(&round->outcome);
 
     destroy_parts_before(compressor, round->end.part);
-    for (size_t i = 0; status == GC_OK && i < round->count; i++) {
-        const struct gc_frame *frame = &round->frames[i];
+    for (size_t i = 0; status == GC_OK && i < round->frames.count; i++) {
+        const struct gc_frame *frame = &round->frames.each[i];
         status = gc_seek_table_add(&compressor->table,
                                    (struct gc_seek_point){frame->out_size, frame->in_size});
         if (options->meter)
             options->meter->done += frame->in_size;
     }
-    return status == GC_OK ? options->write(options->context, round->frames, round->count) : status;
+    return status == GC_OK
+               ? options->write(options->context, round->frames.each, round->frames.count)
+               : status;
 }
 
 /* Gives the next `size` bytes to a free round. No data at all makes one empty frame. */
@@ -160,21 +162,22 @@ static gc_status prepare_round(struct gc_compressor *compressor, struct round **
     struct round *round = *made = *slot;
     round->task = (struct gc_task){.run = run_round, .context = round};
     round->options = &compressor->options;
-    round->count = gc_max(gc_units(size, GC_FRAME_SIZE), 1);
+    round->frames.count = gc_max(gc_units(size, GC_FRAME_SIZE), 1);
 
     gc_status status = gc_buffer_reserve(&round->in, size);
     if (status == GC_OK)
-        status = gc_buffer_reserve(&round->out, round->count * room);
-    for (size_t i = 0; status == GC_OK && i < round->count; i++) {
-        round->frames[i] =
+        status = gc_buffer_reserve(&round->out, round->frames.count * room);
+    for (size_t i = 0; status == GC_OK && i < round->frames.count; i++) {
+        round->frames.each[i] =
             (struct gc_frame){.in = round->in.data + i * GC_FRAME_SIZE,
                               .in_size = gc_min(size - i * GC_FRAME_SIZE, GC_FRAME_SIZE),
                               .out = round->out.data + i * room};
         round->starts[i] = compressor->next;
-        status = advance(&compressor->next, NULL, round->frames[i].in_size);
+        status = advance(&compressor->next, NULL, round->frames.each[i].in_size);
     }
     round->end = compressor->next;
     compressor->waiting -= size;
+    round->frames.more = compressor->waiting / GC_FRAME_SIZE;
     return status;
 }
 

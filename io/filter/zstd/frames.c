@@ -1,5 +1,7 @@
 #include "io/filter/zstd/frames.h"
 
+#include "kernels/compress/columns.h"
+
 struct compression {
     struct gc_frame *frames;
     int level;
@@ -15,11 +17,46 @@ static gc_status compress_one(void *context, uint64_t index)
     return gc_zstd_check(frame->out_size, "cannot compress");
 }
 
-gc_status gc_frames_compress(struct gc_engine *engine, struct gc_frame *frames, size_t count,
-                             int level)
+static gc_status compress_as_batch(struct gc_engine *engine, struct gc_frames *frames,
+                                   struct gc_tally *tally)
 {
-    return gc_workers_spread(gc_engine_workers(engine), count, compress_one,
-                             &(struct compression){frames, level});
+    enum { MOST = GC_MAX_FRAMES_AT_ONCE };
+    uint64_t in_offsets[MOST], in_sizes[MOST], out_offsets[MOST], rooms[MOST];
+    uint32_t out_sizes[MOST] = {0};
+    bool passed[MOST];
+    struct gc_column in = {frames->each->in, 0, in_offsets, .sizes = in_sizes};
+    struct gc_column out = {frames->each->out, 0, out_offsets, .sizes = rooms};
+
+    for (size_t i = 0; i < frames->count; i++) {
+        in_offsets[i] = frames->each[i].in - frames->each->in;
+        in_sizes[i] = frames->each[i].in_size;
+        in.size = in_offsets[i] + in_sizes[i];
+        out_offsets[i] = frames->each[i].out - frames->each->out;
+        rooms[i] = ZSTD_COMPRESSBOUND(in_sizes[i]);
+        out.size = out_offsets[i] + rooms[i];
+    }
+    struct gc_batch batch = {&gc_operation_zstd,
+                             frames->count,
+                             passed,
+                             .columns = {[GC_ZSTD_DATA] = in,
+                                         [GC_ZSTD_FRAME] = out,
+                                         [GC_ZSTD_FRAME_SIZE] = {out_sizes, sizeof *out_sizes}},
+                             .more = frames->more,
+                             .shares_cores = true,
+                             .tally = tally};
+    gc_status status = gc_engine_run_batch(engine, &batch);
+    for (size_t i = 0; i < frames->count; i++)
+        frames->each[i].out_size = out_sizes[i];
+    return status;
+}
+
+gc_status gc_frames_compress(struct gc_engine *engine, struct gc_frames *frames, int level,
+                             struct gc_tally *tally)
+{
+    if (level == GC_ZSTD_LEVEL)
+        return compress_as_batch(engine, frames, tally);
+    return gc_workers_spread(gc_engine_workers(engine), frames->count, compress_one,
+                             &(struct compression){frames->each, level});
 }
 
 gc_status gc_frame_decompress(const struct gc_frame *frame, const char *name)

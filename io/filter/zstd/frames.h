@@ -25,12 +25,21 @@ struct gc_frame {
     size_t out_size;
 };
 
+enum { GC_MAX_FRAMES_AT_ONCE = 8 };
+
+/* The inputs lie in order in one buffer, and so do the outputs. */
+struct gc_frames {
+    struct gc_frame each[GC_MAX_FRAMES_AT_ONCE];
+    size_t count;
+    uint64_t more; /* how many frames are known to follow */
+};
+
 /*
- * Makes each input one frame that states its size. All data is compressed here, a round of frames
- * to a call. Many threads may call it at once.
+ * Makes each input one frame that states its size. At level 1 a GPU may do that, and then libzstd
+ * checks each frame. `tally` may be NULL. Many threads may call it at once.
  */
-GC_CHECKED gc_status gc_frames_compress(struct gc_engine *engine, struct gc_frame *frames,
-                                        size_t count, int level);
+GC_CHECKED gc_status gc_frames_compress(struct gc_engine *engine, struct gc_frames *frames,
+                                        int level, struct gc_tally *tally);
 
 /* Fails unless `in` is exactly one frame, which gives exactly `out_size` bytes. */
 GC_CHECKED gc_status gc_frame_decompress(const struct gc_frame *frame, const char *name);
