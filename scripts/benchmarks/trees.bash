@@ -88,7 +88,7 @@ with_gpu() {
     time_enc "-pbkdf2, ${GPUS[0]}" "${GPUS[0]}" "${PBKDF2[@]}"
 }
 
-gpucrypt keygen -out identity 2>/dev/null
+gpucrypt keygen -out identity 2>/dev/null >&2
 RECIPIENT=$(gpucrypt keygen -y -in identity)
 make_tree 40000
 repeat on_cpu

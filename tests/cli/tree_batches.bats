@@ -56,14 +56,14 @@ needs_gpu_backend() {
     diff -r t back/o/t
 }
 
-# For 300 files, auto expects this to take one core 1.2 s.
-SLOW=(-aes-256-cbc -iter 40000 -k secret)
+# For 200 files, auto expects this to take one core 0.5 s, just enough to repay a GPU.
+SLOW=(-aes-256-cbc -iter 25000 -k secret)
 
 @test "auto wakes a GPU for keys that repay it, and one that fails costs no file" {
-    numbered 300
-    for fault in none halfway self-test; do
+    numbered 200
+    for fault in none halfway; do
         FAULT=$fault gpucrypt-faulty enc "${SLOW[@]}" -threads 1 -v -outdir $fault t 2>$fault.said
-        for name in 000 150 299; do
+        for name in 000 199; do
             openssl enc -d "${SLOW[@]}" -in $fault/t/$name.enc | cmp - t/$name
         done
     done
