@@ -26,6 +26,7 @@ static const struct gc_option_group groups[] = {
     GC_RANGE_GROUP(struct open),
     GC_TREE_GROUP(struct open),
     GC_PASSWORD_GROUP(struct open),
+    GC_PRIVATE_KEY_GROUP(struct open),
     GC_RUN_GROUPS(struct open),
     {0},
 };

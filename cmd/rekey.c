@@ -38,6 +38,7 @@ static const struct gc_option_group groups[] = {
     GC_SYNC_GROUP(struct rekey),
     {"Many files", suffix_flags, 0},
     GC_WALK_GROUP(struct rekey),
+    GC_PRIVATE_KEY_GROUP(struct rekey),
     GC_RUN_GROUPS(struct rekey),
     {0},
 };

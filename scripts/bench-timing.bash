@@ -85,6 +85,28 @@ make_input() {
     truncate -s "$size" "$IN"
 }
 
+DIRECTORIES=200
+
+# make_tree COUNT: `tree` has about that many files of 4 KiB. Sets FILES.
+make_tree() {
+    local each=$(($1 / ${SHRINK:-1} / DIRECTORIES)) directory
+    ((each > 0)) || each=1
+    FILES=$((each * DIRECTORIES))
+    rm -rf tree
+    for ((directory = 0; directory < DIRECTORIES; directory++)); do
+        mkdir -p tree/$directory
+        gpucrypt rand $((each * 4096)) | split -b 4096 -d -a 4 - tree/$directory/
+    done
+    sync -f tree
+}
+
+# count_files ROW COLUMN COMMAND...
+count_files() {
+    local start=$EPOCHREALTIME
+    "${@:3}"
+    add_figure "$1" "$2" "$(awk "BEGIN { print $FILES / ($EPOCHREALTIME - $start) }")"
+}
+
 # digest_of COMMAND...: of what it writes to $OUT.
 digest_of() {
     rm -rf "$OUT"

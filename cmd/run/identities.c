@@ -37,7 +37,9 @@ gc_status gc_identities_load(struct gc_identities *identities, struct gc_run *ru
     gc_status status = GC_OK;
 
     identities->run = run;
-    *params = (struct gc_age_params){.get_passphrase = get_passphrase, .context = identities};
+    *params = (struct gc_age_params){.get_passphrase = get_passphrase,
+                                     .context = identities,
+                                     .keys_on_gpu = run->options->keys_on_gpu};
     if (gc_password_is_given(&run->options->password))
         status = gc_run_password(run, &prompt, &identities->given_password);
     if (status == GC_OK)

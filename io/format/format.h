@@ -20,8 +20,7 @@ struct gc_header {
 
 struct gc_engine;
 
-/* The preparations of a window of files, in secret memory. They start zeroed, and hold no pointer.
- */
+/* The preparations of a window of files, in secret memory. They start zeroed, and may be moved. */
 struct gc_preparations {
     struct gc_engine *engine;
     uint8_t *first; /* aligned to 8, as is each that follows */
@@ -38,7 +37,7 @@ struct gc_key_work {
     /* The bytes in one file's preparation; 0 if these params gain nothing from one. */
     size_t (*size)(const void *params, enum gc_direction direction);
 
-    /* For reading: notes what run() needs of one header. It reports nothing, and asks nothing. */
+    /* For reading: notes what run() needs of one header. It reports nothing. */
     void (*scan)(void *preparation, struct gc_source **top, const void *params);
 
     /*

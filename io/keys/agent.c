@@ -114,7 +114,7 @@ void gc_agent_close(struct gc_agent *agent)
 
 gc_status gc_agent_sign(struct gc_agent *agent, struct gc_signature *item)
 {
-    static const uint8_t flags[GC_ALGORITHMS] = {[GC_RSA_SHA512] = 4, [GC_RSA_SHA256] = 2};
+    static const uint8_t flags[GC_ALGORITHMS] = {[GC_RSA_SHA2_512] = 4, [GC_RSA_SHA2_256] = 2};
     const char *algorithm = gc_algorithm_names[item->algorithm];
     struct gc_wire fields;
 

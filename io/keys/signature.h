@@ -7,7 +7,7 @@
 
 enum { GC_MAX_MESSAGE_SIZE = 384, GC_MAX_SIGNATURE_SIZE = GC_SSH_MAX_RSA_BITS / 8 };
 
-enum gc_algorithm { GC_ED25519, GC_RSA_SHA512, GC_RSA_SHA256, GC_ALGORITHMS };
+enum gc_algorithm { GC_ED25519, GC_RSA_SHA2_512, GC_RSA_SHA2_256, GC_ALGORITHMS };
 
 /* As SSH names them. */
 extern const char *const gc_algorithm_names[GC_ALGORITHMS];

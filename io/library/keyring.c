@@ -216,7 +216,9 @@ gc_status gc_keyed_format_choose(struct gc_keyed_format *keyed, const gpucrypt_e
     if (!engine || !keyring)
         return gc_fail_null();
     *keyed = (struct gc_keyed_format){
-        &gc_age_format, &keyed->age, {keyring->identities, get_passphrase, keyring}};
+        &gc_age_format,
+        &keyed->age,
+        {keyring->identities, .get_passphrase = get_passphrase, .context = keyring}};
 
     if (direction == GC_ENCRYPT) {
         bool has_recipients = gc_age_keyring_keys(keyring->recipients) != NULL;

@@ -22,7 +22,7 @@ static gc_status admit(struct gc_signer *signer, gc_status parsed)
 {
     if (parsed != GC_OK)
         return parsed == GC_ERR_ARGUMENT ? gc_fail(parsed, "it is not " KINDS) : parsed;
-    signer->algorithm = EVP_PKEY_is_a(signer->key, "RSA") ? GC_RSA_SHA512 : GC_ED25519;
+    signer->algorithm = EVP_PKEY_is_a(signer->key, "RSA") ? GC_RSA_SHA2_512 : GC_ED25519;
     return gc_sshsig_admit_key(&signer->blob, signer->key);
 }
 

@@ -4,30 +4,9 @@
 # PROBES may name a folder with create_limits and pbkdf2_limits, programs that print what the file
 # system and the GPU can do with nothing else to do.
 
-DIRECTORIES=200
 RAW=(-aes-256-cbc -K "$(printf %064d 1)" -iv "$(printf %032d 2)")
 PBKDF2=(-aes-256-cbc -pbkdf2 -k password)
 cd "$WORK" || exit
-
-# make_tree COUNT: `tree` has about that many files. Sets FILES.
-make_tree() {
-    local each=$(($1 / ${SHRINK:-1} / DIRECTORIES)) directory
-    ((each > 0)) || each=1
-    FILES=$((each * DIRECTORIES))
-    rm -rf tree
-    for ((directory = 0; directory < DIRECTORIES; directory++)); do
-        mkdir -p tree/$directory
-        gpucrypt rand $((each * 4096)) | split -b 4096 -d -a 4 - tree/$directory/
-    done
-    sync -f tree
-}
-
-# count_files ROW COLUMN COMMAND...
-count_files() {
-    local start=$EPOCHREALTIME
-    "${@:3}"
-    add_figure "$1" "$2" "$(awk "BEGIN { print $FILES / ($EPOCHREALTIME - $start) }")"
-}
 
 # check_trees SUFFIX PEER...: the peer decrypts its standard input.
 check_trees() {

@@ -111,6 +111,8 @@ static gc_status run_slice(struct gc_device *device, const struct gc_slice *slic
     gc_status status = gc_cpu_backend.run_slice(((struct device *)device)->cpu, slice);
     bool breaks = ++faulty_device.slices > 1 && is_fault("halfway"); /* after the self-test */
 
+    if (is_fault("talkative"))
+        fprintf(stderr, "the faulty device runs %s on %zu\n", batch->operation->name, slice->count);
     for (size_t i = slice->count / 2; i < slice->count; i++) {
         for (int c = 0; c < GC_MAX_COLUMNS && (breaks || is_fault("self-test")); c++) {
             struct gc_bytes bytes = gc_slice_bytes(slice, c, i);

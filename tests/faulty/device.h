@@ -9,7 +9,7 @@
 
 extern struct faulty_device {
     /* "start", "hang" (in starting), "self-test", "halfway", "gullible" (it approves every
-     * tag) or "none". By default, $FAULT. */
+     * tag), "talkative" (it names the operation of each slice) or "none". By default, $FAULT. */
     const char *fault;
     bool borrows_cpu;                               /* as OpenCL on a CPU does */
     void (*on_starting)(void), (*on_pinning)(void); /* or NULL */

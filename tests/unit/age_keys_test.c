@@ -325,7 +325,7 @@ static gc_status seal_and_open(void *context, uint64_t index)
     struct gc_age_header header;
 
     (void)index;
-    CHECK_OK(gc_age_seal(&sealing, &file.bytes, &file.size, exchange->recipient));
+    CHECK_OK(gc_age_seal(&sealing, &file.bytes, &file.size, exchange->recipient, NULL));
     struct gc_source *source = memory_source_open(&memory, file.bytes, file.size, 100);
     CHECK_OK(gc_age_header_read(&header, &source));
     if (gc_age_keyring_open(&opening, &header, exchange->ring) == GC_OK)

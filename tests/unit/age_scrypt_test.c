@@ -38,7 +38,7 @@ static gc_status seal(void *passphrase, uint64_t index)
 
     (void)index;
     arrived++;
-    CHECK(gc_age_seal(&key, &header, &size, passphrase) == GC_ERR_LIBCRYPTO);
+    CHECK(gc_age_seal(&key, &header, &size, passphrase, NULL) == GC_ERR_LIBCRYPTO);
     CHECK(strstr(gc_failure(), "needs 256 MiB"));
     free(header);
     return GC_OK;

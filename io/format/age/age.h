@@ -8,6 +8,7 @@
 struct gc_age_params {
     /* The identities to open with, or the recipients to seal to. NULL seals to the passphrase. */
     struct gc_age_keyring *keyring;
+    bool keys_on_gpu; /* a batch of headers may take an identity to a GPU */
 
     /* Called only when the passphrase is needed: for opening `file`, or with NULL, for sealing. */
     gc_status (*get_passphrase)(void *context, const char *file, const char **passphrase);

@@ -1,16 +1,40 @@
 #include "io/format/age/crypto.h"
 
-#include <openssl/core_names.h>
-#include <openssl/err.h>
 #include <openssl/evp.h>
-#include <openssl/kdf.h>
 #include <openssl/rand.h>
-#include <stdbool.h>
+#include <pthread.h>
 #include <string.h>
+
+#include "kernels/job/operation.h"
+#include "kernels/pubkey/curve_columns.h"
+#include "pinned/secret.h"
 
 enum { TAG_SIZE = GC_AGE_WRAPPED_SIZE - GC_AGE_FILE_KEY_SIZE };
 
 static const uint8_t zero_nonce[GC_AGE_WRAP_NONCE_SIZE];
+
+const uint8_t gc_age_base_point[GC_AGE_KEY_SIZE] = {9};
+
+/* A tree needs these several times for each file, and fetching takes locks that threads share. */
+static struct algorithms {
+    EVP_MD *sha256;
+    EVP_CIPHER *chacha20_poly1305;
+} fetched;
+
+static void fetch(void)
+{
+    fetched.sha256 = EVP_MD_fetch(NULL, "SHA256", NULL);
+    fetched.chacha20_poly1305 = EVP_CIPHER_fetch(NULL, "ChaCha20-Poly1305", NULL);
+}
+
+/* One that libcrypto lacks is NULL, which fails when it is used. */
+static struct algorithms algorithms(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, fetch);
+    return fetched;
+}
 
 gc_status gc_age_random(uint8_t *bytes, size_t size)
 {
@@ -19,22 +43,55 @@ gc_status gc_age_random(uint8_t *bytes, size_t size)
     return GC_OK;
 }
 
+/* Hashes a block of the key under a pad, and then the text. */
+static bool hash_keyed(uint8_t digest[GC_AGE_KEY_SIZE], EVP_MD_CTX *context, const uint8_t *key,
+                       size_t key_size, uint8_t pad, const void *text, size_t size)
+{
+    uint8_t block[GC_AGE_MAX_SALT_SIZE];
+
+    memset(block, pad, sizeof block);
+    for (size_t i = 0; i < key_size; i++)
+        block[i] ^= key[i];
+    bool ok = EVP_DigestInit_ex2(context, algorithms().sha256, NULL) &&
+              EVP_DigestUpdate(context, block, sizeof block) &&
+              EVP_DigestUpdate(context, text, size) && EVP_DigestFinal_ex(context, digest, NULL);
+    gc_wipe(block, sizeof block);
+    return ok;
+}
+
+/* RFC 2104, for a key of at most a block. libcrypto's own fetches its digest at every call. */
+static bool hmac(uint8_t mac[GC_AGE_KEY_SIZE], EVP_MD_CTX *context, const void *key,
+                 size_t key_size, const void *text, size_t size)
+{
+    return context && key_size <= GC_AGE_MAX_SALT_SIZE &&
+           hash_keyed(mac, context, key, key_size, 0x36, text, size) &&
+           hash_keyed(mac, context, key, key_size, 0x5c, mac, GC_AGE_KEY_SIZE);
+}
+
+gc_status gc_age_hmac(uint8_t mac[GC_AGE_KEY_SIZE], const uint8_t key[GC_AGE_KEY_SIZE],
+                      const void *text, size_t size)
+{
+    EVP_MD_CTX *context = EVP_MD_CTX_new();
+    bool ok = hmac(mac, context, key, GC_AGE_KEY_SIZE, text, size);
+
+    EVP_MD_CTX_free(context);
+    return ok ? GC_OK : gc_fail_libcrypto("HMAC failed");
+}
+
+/* RFC 5869. One block is wanted, so expanding is the HMAC of the info and the counter 1. */
 gc_status gc_age_hkdf(uint8_t key[GC_AGE_KEY_SIZE], const void *secret, size_t secret_size,
                       const void *salt, size_t salt_size, const char *info)
 {
-    const OSSL_PARAM parameters[] = {
-        OSSL_PARAM_construct_utf8_string(OSSL_KDF_PARAM_DIGEST, "SHA256", 0),
-        OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_KEY, (void *)secret, secret_size),
-        OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_SALT, (void *)salt, salt_size),
-        OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_INFO, (void *)info, strlen(info)),
-        OSSL_PARAM_END,
-    };
-    EVP_KDF *hkdf = EVP_KDF_fetch(NULL, "HKDF", NULL);
-    EVP_KDF_CTX *context = EVP_KDF_CTX_new(hkdf);
-    bool ok = context && EVP_KDF_derive(context, key, GC_AGE_KEY_SIZE, parameters) == 1;
+    uint8_t extracted[GC_AGE_KEY_SIZE], text[GC_AGE_MAX_INFO_SIZE + 1];
+    size_t size = strnlen(info, GC_AGE_MAX_INFO_SIZE);
+    EVP_MD_CTX *context = EVP_MD_CTX_new();
 
-    EVP_KDF_CTX_free(context);
-    EVP_KDF_free(hkdf);
+    *(uint8_t *)mempcpy(text, info, size) = 1;
+    bool ok = info[size] == '\0' &&
+              hmac(extracted, context, salt, salt_size, secret, secret_size) &&
+              hmac(key, context, extracted, sizeof extracted, text, size + 1);
+    gc_wipe(extracted, sizeof extracted);
+    EVP_MD_CTX_free(context);
     return ok ? GC_OK : gc_fail_libcrypto("HKDF failed");
 }
 
@@ -53,7 +110,8 @@ gc_status gc_age_wrap_with_nonce(uint8_t wrapped[GC_AGE_WRAPPED_SIZE],
     uint8_t *tag = wrapped + GC_AGE_FILE_KEY_SIZE;
     int length;
     EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
-    bool ok = context && EVP_EncryptInit_ex2(context, EVP_chacha20_poly1305(), key, nonce, NULL) &&
+    bool ok = context &&
+              EVP_EncryptInit_ex2(context, algorithms().chacha20_poly1305, key, nonce, NULL) &&
               EVP_EncryptUpdate(context, wrapped, &length, file_key, GC_AGE_FILE_KEY_SIZE) &&
               EVP_EncryptFinal_ex(context, tag, &length) &&
               EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, TAG_SIZE, tag) > 0;
@@ -77,7 +135,8 @@ gc_status gc_age_unwrap_with_nonce(uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
     void *tag = (void *)(wrapped + GC_AGE_FILE_KEY_SIZE);
     int length;
     EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
-    bool ran = context && EVP_DecryptInit_ex2(context, EVP_chacha20_poly1305(), key, nonce, NULL) &&
+    bool ran = context &&
+               EVP_DecryptInit_ex2(context, algorithms().chacha20_poly1305, key, nonce, NULL) &&
                EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, TAG_SIZE, tag) > 0 &&
                EVP_DecryptUpdate(context, file_key, &length, wrapped, GC_AGE_FILE_KEY_SIZE);
     bool fits = ran && EVP_DecryptFinal_ex(context, file_key + length, &length);
@@ -88,37 +147,26 @@ gc_status gc_age_unwrap_with_nonce(uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
     return fits ? GC_OK : gc_fail(GC_ERR_NO_KEY, "the key does not fit");
 }
 
+/* The CPU's version of the batch operation, on one item. It reads the point before it writes. */
 gc_status gc_age_multiply(uint8_t product[GC_AGE_KEY_SIZE], const uint8_t scalar[GC_AGE_KEY_SIZE],
                           const uint8_t point[GC_AGE_KEY_SIZE])
 {
-    size_t size = GC_AGE_KEY_SIZE;
-    EVP_PKEY *ours = EVP_PKEY_new_raw_private_key(EVP_PKEY_X25519, NULL, scalar, size);
-    EVP_PKEY *theirs = EVP_PKEY_new_raw_public_key(EVP_PKEY_X25519, NULL, point, size);
-    EVP_PKEY_CTX *context = ours && theirs ? EVP_PKEY_CTX_new(ours, NULL) : NULL;
-    gc_status status = GC_OK;
+    bool passed = false;
+    struct gc_batch batch = {
+        &gc_operation_x25519, 1, &passed,
+        .columns = {[GC_X25519_SCALAR] = {.data = scalar, .size = GC_AGE_KEY_SIZE},
+                    [GC_X25519_POINT] = {.data = point, .size = GC_AGE_KEY_SIZE},
+                    [GC_X25519_PRODUCT] = {.data = product, .size = GC_AGE_KEY_SIZE}}};
 
-    if (!context || EVP_PKEY_derive_init(context) != 1 ||
-        EVP_PKEY_derive_set_peer(context, theirs) != 1) {
-        status = gc_fail_libcrypto("X25519 failed");
-    } else if (EVP_PKEY_derive(context, product, &size) != 1) {
-        ERR_clear_error(); /* at this step libcrypto fails only for an all-zero result */
-        status = gc_fail(GC_ERR_FORMAT, "its point has low order");
-    }
-    EVP_PKEY_CTX_free(context);
-    EVP_PKEY_free(theirs);
-    EVP_PKEY_free(ours);
-    return status;
+    gc_status status =
+        gc_operation_x25519.run(&(struct gc_slice){&batch, .count = 1}, GC_SIMD_SCALAR);
+    return status == GC_OK && !passed ? gc_fail(GC_ERR_FORMAT, "its point has low order") : status;
 }
 
 gc_status gc_age_multiply_base(uint8_t product[GC_AGE_KEY_SIZE],
                                const uint8_t scalar[GC_AGE_KEY_SIZE])
 {
-    size_t size = GC_AGE_KEY_SIZE;
-    EVP_PKEY *pair = EVP_PKEY_new_raw_private_key(EVP_PKEY_X25519, NULL, scalar, size);
-    bool ok = pair && EVP_PKEY_get_raw_public_key(pair, product, &size);
-
-    EVP_PKEY_free(pair);
-    return ok ? GC_OK : gc_fail_libcrypto("X25519 failed");
+    return gc_age_multiply(product, scalar, gc_age_base_point);
 }
 
 gc_status gc_age_check_point(const uint8_t point[GC_AGE_KEY_SIZE])

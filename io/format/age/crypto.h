@@ -11,12 +11,18 @@ enum {
     GC_AGE_FILE_KEY_SIZE = 16,
     GC_AGE_WRAPPED_SIZE = 32, /* the file key and its tag */
     GC_AGE_WRAP_NONCE_SIZE = 12,
-    GC_AGE_KEY_SIZE = 32, /* of every other key, and of X25519's points and scalars */
+    GC_AGE_KEY_SIZE = 32,      /* of every other key, and of X25519's points and scalars */
+    GC_AGE_MAX_SALT_SIZE = 64, /* a block of SHA-256 */
+    GC_AGE_MAX_INFO_SIZE = 63,
 };
+
+extern const uint8_t gc_age_base_point[GC_AGE_KEY_SIZE];
 
 GC_CHECKED gc_status gc_age_random(uint8_t *bytes, size_t size);
 
-/* HKDF-SHA-256. */
+/* HMAC and HKDF, over SHA-256. */
+GC_CHECKED gc_status gc_age_hmac(uint8_t mac[GC_AGE_KEY_SIZE], const uint8_t key[GC_AGE_KEY_SIZE],
+                                 const void *text, size_t size);
 GC_CHECKED gc_status gc_age_hkdf(uint8_t key[GC_AGE_KEY_SIZE], const void *secret,
                                  size_t secret_size, const void *salt, size_t salt_size,
                                  const char *info);

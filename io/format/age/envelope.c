@@ -1,13 +1,12 @@
 #include "io/format/age/envelope.h"
 
 #include <openssl/crypto.h>
-#include <openssl/evp.h>
-#include <openssl/hmac.h>
 #include <string.h>
 
 #include "io/file/memory.h"
 #include "io/filter/base64/base64.h"
 #include "io/format/age/plugin_key.h"
+#include "io/format/age/scheme.h"
 #include "pinned/secret.h"
 
 enum { MAX_LISTED_TYPES = 8 }; /* at under 60 characters each, they fit the description */
@@ -18,9 +17,8 @@ static gc_status compute_mac(uint8_t mac[GC_AGE_MAC_SIZE], const uint8_t *file_k
     uint8_t key[GC_AGE_KEY_SIZE];
 
     gc_status status = gc_age_hkdf(key, file_key, GC_AGE_FILE_KEY_SIZE, "", 0, "header");
-    if (status == GC_OK &&
-        !HMAC(EVP_sha256(), key, sizeof key, (const uint8_t *)text, size, mac, NULL))
-        status = gc_fail_libcrypto("HMAC failed");
+    if (status == GC_OK)
+        status = gc_age_hmac(mac, key, text, size);
     gc_wipe(key, sizeof key);
     return status;
 }
@@ -47,11 +45,19 @@ struct draft {
     char *text; /* these two hold after a flush */
     size_t size;
     bool has_plugin_stanzas;
+    const uint8_t *parts; /* those of the remaining recipients, if they were prepared */
 };
 
 static gc_status flush(struct draft *draft)
 {
     return fflush(draft->stream) != 0 || ferror(draft->stream) ? gc_fail_memory() : GC_OK;
+}
+
+size_t gc_age_part_size(const struct gc_age_key *recipient)
+{
+    if (recipient->rsa)
+        return gc_age_ssh_rsa_size(recipient);
+    return gc_age_key_agrees(recipient) ? sizeof(struct gc_age_agreement) : 0;
 }
 
 static gc_status wrap(struct draft *draft, char labels[GC_AGE_LABELS_SIZE], const uint8_t *file_key,
@@ -62,7 +68,15 @@ static gc_status wrap(struct draft *draft, char labels[GC_AGE_LABELS_SIZE], cons
         return gc_age_plugin_key_wrap(draft->stream, labels, file_key, key);
     }
     snprintf(labels, GC_AGE_LABELS_SIZE, "%s", key->scheme->label ? key->scheme->label : "");
-    return key->scheme->wrap(draft->stream, file_key, key);
+    if (!draft->parts || gc_age_part_size(key) == 0)
+        return key->scheme->wrap(draft->stream, file_key, key);
+
+    const void *part = draft->parts;
+    draft->parts += gc_age_part_size(key);
+    if (!key->rsa)
+        return gc_age_x25519_print(draft->stream, file_key, part, key);
+    gc_age_ssh_rsa_print(draft->stream, part, key);
+    return GC_OK;
 }
 
 /* A file is only as safe as its weakest stanza, so labels keep unlike recipients apart. */
@@ -131,16 +145,18 @@ static gc_status compose(struct draft *draft, const uint8_t *file_key, const uin
 }
 
 gc_status gc_age_seal(struct gc_key **payload_key, uint8_t **header, size_t *header_size,
-                      const struct gc_age_key *recipients)
+                      const struct gc_age_key *recipients, const uint8_t *prepared)
 {
     uint8_t file_key[GC_AGE_FILE_KEY_SIZE], nonce[GC_AGE_NONCE_SIZE];
-    struct draft draft = {0};
+    struct draft draft = {.parts = prepared ? prepared + sizeof file_key : NULL};
 
     *header = NULL;
     draft.stream = open_memstream(&draft.text, &draft.size);
     if (!draft.stream)
         return gc_fail_memory();
-    gc_status status = gc_age_random(file_key, sizeof file_key);
+    if (prepared)
+        memcpy(file_key, prepared, sizeof file_key);
+    gc_status status = prepared ? GC_OK : gc_age_random(file_key, sizeof file_key);
     if (status == GC_OK)
         status = gc_age_random(nonce, sizeof nonce);
     if (status == GC_OK)

@@ -10,10 +10,14 @@
 
 /*
  * Makes all that comes before the first chunk, in memory that the caller frees whatever the result.
- * A passphrase must be the only recipient.
+ * A passphrase must be the only recipient. `prepared` is NULL, or serves this one file: a fresh
+ * file key, and then for each recipient the gc_age_part_size() bytes that wrap it.
  */
 GC_CHECKED gc_status gc_age_seal(struct gc_key **payload_key, uint8_t **header, size_t *header_size,
-                                 const struct gc_age_key *recipients);
+                                 const struct gc_age_key *recipients, const uint8_t *prepared);
+
+/* Of a struct gc_age_agreement, or of the body of an ssh-rsa stanza; 0 for other recipients. */
+size_t gc_age_part_size(const struct gc_age_key *recipient);
 
 /*
  * The first step of opening: offers the header to each identity in turn, plugins last.

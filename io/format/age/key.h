@@ -66,7 +66,17 @@ struct gc_age_scheme {
 extern const struct gc_age_scheme gc_age_x25519, gc_age_scrypt, gc_age_ssh_ed25519, gc_age_ssh_rsa,
     gc_age_hybrid;
 
-/* NULL if the type is not one of those. */
+/* What wrapping a file key for an X25519 or ssh-ed25519 recipient needs. It serves one file. */
+struct gc_age_agreement {
+    uint8_t ephemeral[GC_AGE_KEY_SIZE], share[GC_AGE_KEY_SIZE], secret[GC_AGE_KEY_SIZE];
+};
+
+static inline bool gc_age_key_agrees(const struct gc_age_key *key)
+{
+    return key->scheme == &gc_age_x25519 || key->scheme == &gc_age_ssh_ed25519;
+}
+
+/* NULL if the type is not that of one of the schemes above. */
 const struct gc_age_scheme *gc_age_scheme_find(const char *type);
 
 /* Refuses a stanza of this scheme that is malformed or too costly, whatever the key. */

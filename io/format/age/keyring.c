@@ -83,6 +83,11 @@ const struct gc_age_key *gc_age_keyring_keys(const struct gc_age_keyring *ring)
     return ring->keys;
 }
 
+bool gc_age_keyring_has_locked(const struct gc_age_keyring *ring)
+{
+    return ring->locked != NULL;
+}
+
 static struct locked *add_locked(struct gc_age_keyring *ring, const char *name)
 {
     struct locked *locked = *ring->locked_end = calloc(1, sizeof *locked);
@@ -438,9 +443,11 @@ static gc_status visit_all(struct walk *walk, const struct gc_age_keyring *ring)
     return status;
 }
 
-static gc_status run_walk(struct walk walk)
+gc_status gc_age_keyring_walk_for(struct gc_age_keyring *ring, const struct gc_age_header *header,
+                                  gc_age_visitor *visit, void *context)
 {
-    gc_status status = visit_all(&walk, walk.outermost);
+    struct walk walk = {.outermost = ring, .visit = visit, .context = context, .header = header};
+    gc_status status = visit_all(&walk, ring);
 
     return status == GC_OK && !walk.done && walk.failure ? gc_outcome_restore(walk.failure)
                                                          : status;
@@ -448,7 +455,7 @@ static gc_status run_walk(struct walk walk)
 
 gc_status gc_age_keyring_walk(struct gc_age_keyring *ring, gc_age_visitor *visit, void *context)
 {
-    return run_walk((struct walk){.outermost = ring, .visit = visit, .context = context});
+    return gc_age_keyring_walk_for(ring, NULL, visit, context);
 }
 
 /* From its text, so that a key which is too weak to seal to is refused as -r would refuse it. */
@@ -512,8 +519,7 @@ gc_status gc_age_keyring_open(struct gc_key **payload_key, const struct gc_age_h
     uint8_t file_key[GC_AGE_FILE_KEY_SIZE];
     struct search search = {.file_key = file_key, .header = header};
 
-    gc_status status = run_walk(
-        (struct walk){.outermost = ring, .visit = try_keys, .context = &search, .header = header});
+    gc_status status = gc_age_keyring_walk_for(ring, header, try_keys, &search);
     if (status == GC_OK)
         status = search.status;
     if (status == GC_OK)

@@ -50,6 +50,7 @@ GC_CHECKED gc_status gc_age_keyring_add_recipients_of(struct gc_age_keyring *rin
 
 /* The keys that need no passphrase, in the order given. That includes every recipient. */
 const struct gc_age_key *gc_age_keyring_keys(const struct gc_age_keyring *ring);
+bool gc_age_keyring_has_locked(const struct gc_age_keyring *ring);
 
 /*
  * Visits each list of keys in turn, unlocking it first, until a visit fails or sets *done. A list
@@ -58,6 +59,11 @@ const struct gc_age_key *gc_age_keyring_keys(const struct gc_age_keyring *ring);
 typedef gc_status gc_age_visitor(void *context, const struct gc_age_key *keys, bool *done);
 GC_CHECKED gc_status gc_age_keyring_walk(struct gc_age_keyring *ring, gc_age_visitor *visit,
                                          void *context);
+
+/* The same, but what cannot open this header stays locked, and is not visited. */
+GC_CHECKED gc_status gc_age_keyring_walk_for(struct gc_age_keyring *ring,
+                                             const struct gc_age_header *header,
+                                             gc_age_visitor *visit, void *context);
 
 /* As gc_age_open(). */
 GC_CHECKED gc_status gc_age_keyring_open(struct gc_key **payload_key,

@@ -1,42 +1,57 @@
 /* An RSA key. The body of a stanza is the file key under RSAES-OAEP. */
 #include "io/format/age/scheme.h"
 
-#include <openssl/core_names.h>
-#include <openssl/err.h>
 #include <openssl/evp.h>
 #include <string.h>
 
-#include "pinned/secret.h"
+#include "kernels/rsa/schemes.h"
 
 #define LABEL GC_AGE_LABEL("ssh-rsa")
-#define TEXT_PARAMETER(name, text) OSSL_PARAM_utf8_string(name, text, sizeof(text) - 1)
 
 enum { MIN_MODULUS_SIZE = 256, MAX_MODULUS_SIZE = GC_SSH_MAX_RSA_BITS / 8 };
 
-static const OSSL_PARAM oaep[] = {
-    TEXT_PARAMETER(OSSL_ASYM_CIPHER_PARAM_PAD_MODE, OSSL_PKEY_RSA_PAD_MODE_OAEP),
-    TEXT_PARAMETER(OSSL_ASYM_CIPHER_PARAM_OAEP_DIGEST, "SHA256"),
-    TEXT_PARAMETER(OSSL_ASYM_CIPHER_PARAM_MGF1_DIGEST, "SHA256"),
-    OSSL_PARAM_octet_string(OSSL_ASYM_CIPHER_PARAM_OAEP_LABEL, LABEL, sizeof LABEL - 1),
-    OSSL_PARAM_END,
-};
+size_t gc_age_ssh_rsa_size(const struct gc_age_key *key)
+{
+    return (size_t)EVP_PKEY_get_size(key->rsa);
+}
+
+struct gc_batch gc_age_ssh_rsa_batch(const struct gc_operation *operation,
+                                     const struct gc_age_key *key)
+{
+    return (struct gc_batch){operation, .key = key->rsa, .parameters = {GC_RSA_SHA256},
+                             .columns[GC_RSA_LABEL] = {LABEL, strlen(LABEL), .shared = true}};
+}
+
+/* Runs the CPU's version on one item. */
+static gc_status run_one(struct gc_batch batch, const uint8_t *file_key, const uint8_t *body,
+                         size_t size, bool *passed)
+{
+    batch.count = 1;
+    batch.passed = passed;
+    batch.columns[GC_RSA_MESSAGE] =
+        (struct gc_column){.data = file_key, .size = GC_AGE_FILE_KEY_SIZE};
+    batch.columns[GC_RSA_NUMBER] = (struct gc_column){.data = body, .size = size};
+    return batch.operation->run(&(struct gc_slice){&batch, .count = 1}, GC_SIMD_SCALAR);
+}
+
+void gc_age_ssh_rsa_print(FILE *text, const uint8_t *body, const struct gc_age_key *recipient)
+{
+    const char *tag = recipient->tag;
+
+    gc_age_stanza_print(text, &(struct gc_age_stanza){gc_age_ssh_rsa.type, &tag, 1, body,
+                                                      gc_age_ssh_rsa_size(recipient)});
+}
 
 static gc_status wrap(FILE *text, const uint8_t file_key[GC_AGE_FILE_KEY_SIZE],
                       const struct gc_age_key *recipient)
 {
     uint8_t body[MAX_MODULUS_SIZE];
-    const char *tag = recipient->tag;
-    struct gc_age_stanza stanza = {gc_age_ssh_rsa.type, &tag, 1, body, sizeof body};
-    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new(recipient->rsa, NULL);
-    bool ok =
-        context && EVP_PKEY_encrypt_init_ex(context, oaep) == 1 &&
-        EVP_PKEY_encrypt(context, body, &stanza.body_size, file_key, GC_AGE_FILE_KEY_SIZE) == 1;
 
-    EVP_PKEY_CTX_free(context);
-    if (!ok)
-        return gc_fail_libcrypto("RSA failed");
-    gc_age_stanza_print(text, &stanza);
-    return GC_OK;
+    gc_status status = run_one(gc_age_ssh_rsa_batch(&gc_operation_rsa_encrypt, recipient), file_key,
+                               body, gc_age_ssh_rsa_size(recipient), &(bool){false});
+    if (status == GC_OK)
+        gc_age_ssh_rsa_print(text, body, recipient);
+    return status;
 }
 
 static gc_status unwrap(uint8_t file_key[GC_AGE_FILE_KEY_SIZE], const struct gc_age_stanza *stanza,
@@ -44,25 +59,17 @@ static gc_status unwrap(uint8_t file_key[GC_AGE_FILE_KEY_SIZE], const struct gc_
 {
     if (strcmp(stanza->arguments[0], identity->tag) != 0)
         return GC_ERR_NO_KEY;
-    if (stanza->body_size != (size_t)EVP_PKEY_get_size(identity->rsa))
+    if (stanza->body_size != gc_age_ssh_rsa_size(identity))
         return gc_fail(GC_ERR_FORMAT, "its body is not as long as the modulus");
 
-    uint8_t message[MAX_MODULUS_SIZE];
-    size_t size = sizeof message;
-    gc_status status = GC_OK;
-    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new(identity->rsa, NULL);
+    struct gc_batch batch = gc_age_ssh_rsa_batch(&gc_operation_rsa_decrypt, identity);
+    uint32_t length = 0;
+    bool passed = false;
 
-    if (!context || EVP_PKEY_decrypt_init_ex(context, oaep) != 1)
-        status = gc_fail_libcrypto("RSA failed");
-    else if (EVP_PKEY_decrypt(context, message, &size, stanza->body, stanza->body_size) != 1 ||
-             size != GC_AGE_FILE_KEY_SIZE)
-        status = gc_age_fail_tagged();
-    else
-        memcpy(file_key, message, size);
-    ERR_clear_error();
-    EVP_PKEY_CTX_free(context);
-    gc_wipe(message, sizeof message);
-    return status;
+    batch.columns[GC_RSA_LENGTH] = (struct gc_column){.data = &length, .size = sizeof length};
+    gc_status status = run_one(batch, file_key, stanza->body, stanza->body_size, &passed);
+    return status != GC_OK || (passed && length == GC_AGE_FILE_KEY_SIZE) ? status
+                                                                         : gc_age_fail_tagged();
 }
 
 const struct gc_age_scheme gc_age_ssh_rsa = {
