@@ -15,7 +15,7 @@ struct pack {
     struct gc_run_options run;
     struct gc_recipients recipients;
     struct gc_compression_options compression;
-    bool one_file_system, ignore_failed_read;
+    bool one_file_system, ignore_failed_read, numeric_owner;
     struct gc_input list;
 };
 
@@ -24,6 +24,8 @@ static const struct gc_option pack_flags[] = {
      GC_FLAG(struct pack, one_file_system)},
     {"ignore-failed-read", NULL, "Name what cannot be read, and make the archive without it",
      GC_FLAG(struct pack, ignore_failed_read)},
+    {"numeric-owner", NULL, "Store only the numbers of users and groups, not their names",
+     GC_FLAG(struct pack, numeric_owner)},
     {0},
 };
 
@@ -86,6 +88,7 @@ static gc_status pack_paths(void *context, struct gc_compressor_options compress
     struct gc_pack_counts counts = {0};
     struct gc_pack_options options = {.compression = compression,
                                       .rules = gc_run_walk_rules(run),
+                                      .numeric_owners = pack->numeric_owner,
                                       .ignores_failed_reads = pack->ignore_failed_read,
                                       .reports = {gc_report_failure, gc_warn_of_failure}};
 

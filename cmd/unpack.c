@@ -114,6 +114,7 @@ static gc_status unpack_members(void *context, struct gc_decompressor_options de
     if (unpack->overwrite || unpack->skip_existing)
         options.restore.conflict = unpack->overwrite ? GC_CONFLICT_OVERWRITE : GC_CONFLICT_SKIP;
     gc_status status = gc_unpack(decompression, &options, &counts);
+    run->single.output.position = counts.bytes_written; /* for -v */
     return status == GC_OK ? sum_up(unpack, &counts) : status;
 }
 

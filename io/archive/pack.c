@@ -205,7 +205,7 @@ gc_status gc_packer_create(struct gc_packer **packer, const struct gc_pack_optio
     made->counts = counts;
     made->workers = gc_engine_workers(options->compression.engine);
     made->end_marker = (struct gc_part){.size = 2 * (uint64_t)GC_TAR_BLOCK, .read = read_zeros};
-    gc_owners_init(&made->rules.owners, false);
+    gc_owners_init(&made->rules.owners, options->numeric_owners);
     made->rules.small_size = gc_max(GC_MIB, MAX_IN_FLIGHT / gc_descriptor_budget(2));
     made->rules.tolerate = options->ignores_failed_reads ? report_unread : NULL;
     made->rules.context = made;

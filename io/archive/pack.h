@@ -10,6 +10,7 @@
 struct gc_pack_options {
     struct gc_compressor_options compression;
     struct gc_walk_rules rules;
+    bool numeric_owners;
 
     /* These two are left out. But if the second holds data that would be lost, it is a failure. */
     struct gc_id archive, replaced;

@@ -137,7 +137,7 @@ gc_status gc_place_finish_directory(const struct gc_place *place)
 
     if (fd < 0)
         return gc_fail_to_restore(place->member);
-    gc_status status = set_attributes(place, fd, NULL);
+    gc_status status = set_attributes(place, fd, "");
     close(fd);
     return status;
 }
@@ -163,9 +163,11 @@ gc_status gc_place_open_file(const struct gc_place *place, struct gc_output *out
 
 gc_status gc_place_commit_file(const struct gc_place *place, struct gc_output *output)
 {
-    gc_status status = set_attributes(place, output->fd, NULL);
+    gc_status status = set_attributes(place, output->fd, "");
 
-    return status == GC_OK ? gc_output_commit(output) : status;
+    if (status == GC_OK && (status = gc_output_commit(output)) == GC_OK)
+        place->rules->bytes_written += output->position;
+    return status;
 }
 
 /* Other entries */

@@ -17,6 +17,7 @@ struct gc_place_rules {
     bool sets_owners;
     bool is_privileged; /* restores devices, set-ID bits and file capabilities */
     struct gc_archive_reports reports;
+    _Atomic uint64_t bytes_written;
     atomic_uint warned; /* the kinds of attribute that the file system has refused so far */
 };
 

@@ -413,6 +413,7 @@ static gc_status complete(struct gc_restorer *restorer)
 {
     gc_status status = gc_crew_wait(restorer->crew, UINT64_MAX);
 
+    restorer->counts->bytes_written = restorer->rules.bytes_written;
     restorer->counts->failed +=
         gc_folders_finish(&restorer->folders, restorer->tree.fd, &restorer->rules,
                           gc_decompressor_options(restorer->from)->workers);

@@ -25,7 +25,7 @@ struct gc_restore_options {
 };
 
 struct gc_restore_counts {
-    _Atomic uint64_t restored, failed;
+    _Atomic uint64_t restored, failed, bytes_written;
     _Atomic uint64_t kept; /* these are among the failed, unless they are skipped */
 };
 

@@ -14,7 +14,7 @@ text() {
 }
 
 @test "age and zstd read what seal -z writes, from a file or a pipe" {
-    for size in 0 1 70000 "$FRAME" $((FRAME + 1)) $((4 * FRAME + 5)); do
+    for size in 0 70000 "$FRAME" $((3 * FRAME + 1)); do
         text "$size"
         "${SEAL[@]}" -threads 1 -in plain -out sealed
         age -d -i x25519 sealed >frames

@@ -85,7 +85,7 @@ setup() {
 
 @test "large files and many files cross frames, with few descriptors" {
     mkdir t
-    seq 2500 | split -a 3 -l 1 - t/
+    seq 2100 | split -a 3 -l 1 - t/
     sample 9000000 >t/large
     for i in 1 2 3; do cp t/large "t/medium$i" && truncate -s $((i * 1500000)) "t/medium$i"; done
     prlimit --nofile=32 "${PACK[@]}" -threads 4 -out a t

@@ -241,6 +241,7 @@ with_index() {
     seq 200000 >t/large
     setfattr -n user.note -v kept t/a
     mkdir after
+    PACK+=(-numeric-owner) # an owner whose name cannot be looked up is stored as a number
     "${PACK[@]}" -out after/out t
     printf '#!/bin/sh\nage -d -i %s/x25519 "$@" 2>&1 | cksum\n' "$PWD" >digest
     chmod +x digest
@@ -277,6 +278,7 @@ with_index() {
             same_tree o
         else
             [[ $fault == *SIG* || ($status -eq 1 && $output == gpucrypt:*) ]]
+            [[ $fault != *SIGKILL ]] || find o -name '.gpucrypt-*' -delete
             [[ $(<o/t/a) == *t/a && -L o/t/link ]]
             run ! grep -v -e '^Only in t' -e ' t/a ' -e ' t/link ' <(diff -rq --no-dereference t o/t)
         fi

@@ -100,8 +100,7 @@ gc_status gc_decompressor_create(struct gc_decompressor **decompressor,
                                  const struct gc_decompressor_options *options)
 {
     const struct gc_stored *stored = &options->stored;
-    bool is_small = stored->seekable && stored->size < 64 * GC_KIB;
-    size_t count = is_small ? 1 : gc_min(options->threads + 2, MAX_AHEAD);
+    size_t count = gc_stored_is_small(stored) ? 1 : gc_min(options->threads + 2, MAX_AHEAD);
     struct gc_decompressor *made = calloc(1, sizeof *made + count * sizeof *made->slots);
 
     if (!(*decompressor = made))

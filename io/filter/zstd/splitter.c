@@ -122,17 +122,18 @@ static gc_status take_frame(struct gc_splitter *splitter, struct gc_buffer *fram
 static gc_status decompress_some(struct gc_splitter *splitter, struct gc_buffer *data, size_t *size)
 {
     const char *name = splitter->stored->name;
+    size_t room = gc_stored_is_small(splitter->stored) ? ZSTD_BLOCKSIZE_MAX : GC_FRAME_SIZE;
 
     if (!splitter->context && !(splitter->context = gc_zstd.createDCtx()))
         return gc_fail_memory();
-    gc_status status = gc_buffer_reserve(data, GC_FRAME_SIZE);
+    gc_status status = gc_buffer_reserve(data, room);
     if (status == GC_OK && splitter->frame.stored == 0)
         status = gc_zstd_check(
             gc_zstd.DCtx_setParameter(splitter->context, ZSTD_d_windowLogMax, MAX_WINDOW_LOG),
             name);
 
     /* libzstd leaves a frame's last byte unread until it has given all of the output. */
-    ZSTD_outBuffer out = {data->data, GC_FRAME_SIZE, 0};
+    ZSTD_outBuffer out = {data->data, room, 0};
     size_t rest = 1;
     while (status == GC_OK && rest > 0 && out.pos < out.size &&
            (status = need(splitter, 1)) == GC_OK) {

@@ -22,6 +22,12 @@ struct gc_stored {
     void *context;
 };
 
+/* Small data is not worth threads or large buffers. */
+static inline bool gc_stored_is_small(const struct gc_stored *stored)
+{
+    return stored->seekable && stored->size < 64 * GC_KIB;
+}
+
 /* Set the first three fields and zero the rest. Releasing a zeroed one is harmless. */
 struct gc_splitter {
     const struct gc_stored *stored;
