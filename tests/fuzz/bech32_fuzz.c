@@ -19,6 +19,7 @@ static void decode(const char *prefix, const char *text)
         gc_bech32_encode(again, prefix, bytes, size);
         REQUIRE(strcmp(again, text) == 0);
     }
+    REQUIRE(gc_bech32_check(text) != GC_OK || strchr(text, '1'));
     free(bytes);
 }
 
@@ -30,7 +31,7 @@ static void encode(const char *prefix, const uint8_t *data, size_t size)
 
     gc_bech32_encode(text, prefix, data, size);
     REQUIRE(gc_bech32_decode(again, size, prefix, text) == GC_OK);
-    REQUIRE(memcmp(again, data, size) == 0);
+    REQUIRE(memcmp(again, data, size) == 0 && gc_bech32_check(text) == GC_OK);
     if (size >= 2 && data[1] != 0) {
         text[data[0] % strlen(text)] ^= (char)data[1];
         REQUIRE(gc_bech32_decode(again, size, prefix, text) == GC_ERR_FORMAT);

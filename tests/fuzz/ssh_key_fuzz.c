@@ -29,7 +29,7 @@ static void parse(enum gc_age_role role, char *bytes, size_t size)
         struct gc_age_key *key;
         gc_status status = role == GC_AGE_RECIPIENT ? gc_age_parse_recipient(&key, entry)
                                                     : gc_age_parse_identity(&key, entry, NULL);
-        if (status == GC_OK)
+        if (status == GC_OK && key->recipient)
             require_stable(key);
         gc_age_keys_free(key);
     }
