@@ -16,6 +16,8 @@ const struct gc_command *const gc_commands[] = {
     &gc_verify_command,
     &gc_keygen_command,
     &gc_inspect_command,
+    &gc_age_command,
+    &gc_age_keygen_command,
     &gc_rand_command,
     &gc_devices_command,
     &gc_speed_command,

@@ -16,6 +16,8 @@ extern const struct gc_command gc_sign_command;
 extern const struct gc_command gc_verify_command;
 extern const struct gc_command gc_keygen_command;
 extern const struct gc_command gc_inspect_command;
+extern const struct gc_command gc_age_command;
+extern const struct gc_command gc_age_keygen_command;
 extern const struct gc_command gc_rand_command;
 extern const struct gc_command gc_devices_command;
 extern const struct gc_command gc_speed_command;
@@ -27,5 +29,8 @@ extern const struct gc_command *const gc_commands[];
 
 /* As in OpenSSL, a cipher's name, "base64" and "zlib" also stand for enc. */
 GC_CHECKED gc_status gc_command_find(const struct gc_command **command, const char *word);
+
+/* The one line of age's --version. */
+GC_CHECKED gc_status gc_print_short_version(void);
 
 #endif

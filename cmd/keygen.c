@@ -1,4 +1,4 @@
-/* gpucrypt keygen: makes an age identity, or prints the recipients of those in a file. */
+/* gpucrypt keygen and age-keygen: make an age identity, or print the recipients of some. */
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -14,6 +14,7 @@
 struct keygen {
     struct gc_run_options run; /* for its files and password */
     bool derive, post_quantum;
+    bool as_age, version; /* for age-keygen */
 };
 
 static const struct gc_option keygen_flags[] = {
@@ -23,6 +24,17 @@ static const struct gc_option keygen_flags[] = {
      GC_FLAG(struct keygen, post_quantum)},
     {0},
 };
+
+static const struct gc_option age_flags[] = {
+    {"o", "FILE", "Write FILE, which must be new (default: standard output)",
+     GC_FILE(struct keygen, run.out)},
+    {"output", "FILE", "The same as -o", GC_FILE(struct keygen, run.out)},
+    {"version", NULL, "Print the version", GC_FLAG(struct keygen, version)},
+    {0},
+};
+
+static const struct gc_option_group age_groups[] = {
+    {"Flags", keygen_flags, 0}, {"Flags", age_flags, 0}, {0}};
 
 static const struct gc_option_group groups[] = {
     {"Keys", keygen_flags, 0},
@@ -53,31 +65,30 @@ static gc_status write_identity(struct gc_output *output, const char *recipient,
 }
 
 /* We have asked for mode 0600 if the file is ours, but FAT and exFAT store no mode. */
-static void warn_of_readers(const struct gc_output *output)
+static void warn_of_readers(const struct gc_output *output, const char *flag)
 {
     if (output->staging)
         gc_warn("anyone can read %s, because its file system has no permissions; keep the identity "
                 "on another disk, or seal it with a passphrase",
                 output->name);
     else
-        gc_warn("anyone can read the file that %s is redirected to; name the file with a flag "
-                "instead, and it is made private",
-                output->name);
+        gc_warn("anyone can read the file that %s is redirected to; %s FILE makes a private one",
+                output->name, flag);
 }
 
-/* On standard output, for a script to capture, unless the identity has gone there. */
-static gc_status announce(const struct gc_output *output, const char *recipient)
+/* keygen uses standard output, for a script to capture, unless the identity has gone there. */
+static gc_status announce(const struct gc_output *output, const char *recipient, bool as_age)
 {
     struct stat ours, standard;
 
     if (fstat(output->fd, &ours) != 0 || fstat(STDOUT_FILENO, &standard) != 0)
         return gc_fail_errno("cannot examine %s", output->name);
-    if (!gc_is_same_inode(&ours, &standard))
+    if (!as_age && !gc_is_same_inode(&ours, &standard))
         puts(recipient);
     else if (!isatty(output->fd))
-        gc_note("public key: %s", recipient);
+        gc_note("%s key: %s", as_age ? "Public" : "public", recipient);
     if (S_ISREG(ours.st_mode) && ours.st_mode & S_IROTH)
-        warn_of_readers(output);
+        warn_of_readers(output, as_age ? "-o" : "-out");
     return gc_flush_stdout();
 }
 
@@ -104,9 +115,8 @@ static gc_status generate(const struct keygen *keygen)
     if (status == GC_OK)
         status = gc_output_commit(&output);
 
-    /* A recipient is printed only for a key that is saved, and the new file is kept only if it is.
-     */
-    if (status == GC_OK && (status = announce(&output, key->recipient)) != GC_OK &&
+    /* Either the key is saved and its recipient printed, or neither. */
+    if (status == GC_OK && (status = announce(&output, key->recipient, keygen->as_age)) != GC_OK &&
         output.staging && unlink(options->out) != 0)
         gc_hint("the identity was saved all the same, in %s", options->out);
     gc_output_release(&output);
@@ -129,14 +139,16 @@ static gc_status write_recipients(void *output, const struct gc_age_key *keys, b
 }
 
 static gc_status list_recipients(struct gc_age_keyring *ring, const char *path,
-                                 const struct gc_run_options *options)
+                                 const struct keygen *keygen)
 {
+    const struct gc_run_options *options = &keygen->run;
     struct gc_guarded_file guarded[] = {{.role = "the identity file"},
                                         {.role = "the password file"}};
     struct gc_output_options how = {.hooks = &gc_last_output_hooks,
                                     .sync = options->sync,
                                     .guarded = guarded,
-                                    .guarded_count = 1};
+                                    .guarded_count = 1,
+                                    .secret = keygen->as_age};
     struct gc_output output = {0};
 
     gc_status status = gc_keyring_load(ring, path, &guarded[0].stat);
@@ -151,8 +163,9 @@ static gc_status list_recipients(struct gc_age_keyring *ring, const char *path,
     return status;
 }
 
-static gc_status derive(const char *path, const struct gc_run_options *options)
+static gc_status derive(const char *path, const struct keygen *keygen)
 {
+    const struct gc_run_options *options = &keygen->run;
     struct gc_age_keyring *ring;
     char *password = NULL;
 
@@ -163,7 +176,7 @@ static gc_status derive(const char *path, const struct gc_run_options *options)
         status =
             gc_password_read(&password, &options->password, &(struct gc_prompt){.as_typed = true});
     if (status == GC_OK)
-        status = list_recipients(ring, path, options);
+        status = list_recipients(ring, path, keygen);
     gc_secret_free(password);
     gc_age_keyring_destroy(ring);
     return status;
@@ -180,14 +193,29 @@ static gc_status execute(void *settings, const struct gc_arguments *arguments)
     if (keygen->derive && keygen->post_quantum)
         return gc_fail(GC_ERR_ARGUMENT, "-pq does not go with -y");
     if (keygen->derive)
-        return derive(path, &keygen->run);
+        return derive(path, keygen);
     if (path)
-        return gc_fail(GC_ERR_ARGUMENT, "give -out to write an identity, or -y to read one");
+        return gc_fail(GC_ERR_ARGUMENT, "give %s to write an identity, or -y to read one",
+                       keygen->as_age ? "-o" : "-out");
     if (gc_password_is_given(&keygen->run.password)) {
         gc_hint("to protect a new identity: gpucrypt keygen | gpucrypt seal -out FILE");
         return gc_fail(GC_ERR_ARGUMENT, "keygen takes a password only with -y");
     }
     return generate(keygen);
+}
+
+static gc_status execute_as_age(void *settings, const struct gc_arguments *arguments)
+{
+    struct keygen *keygen = settings;
+
+    if (keygen->version)
+        return gc_print_short_version();
+    if (arguments->operands.count > 1)
+        return gc_fail(GC_ERR_ARGUMENT, "give one FILE at most, and give it after all the flags");
+    if (keygen->run.out && !*keygen->run.out)
+        keygen->run.out = NULL;
+    keygen->as_age = true;
+    return execute(keygen, arguments);
 }
 
 const struct gc_command gc_keygen_command = {
@@ -198,4 +226,15 @@ const struct gc_command gc_keygen_command = {
     .groups = groups,
     .settings_size = sizeof(struct keygen),
     .run = execute,
+};
+
+const struct gc_command gc_age_keygen_command = {
+    .name = "age-keygen",
+    .summary = "Make an identity, with the flags of age-keygen",
+    .operands = "[FILE]",
+    .max_operands = SIZE_MAX,
+    .groups = age_groups,
+    .settings_size = sizeof(struct keygen),
+    .go_flags = true,
+    .run = execute_as_age,
 };

@@ -10,6 +10,11 @@
 #include "cmd/ui/message.h"
 #include "cmd/ui/progress.h"
 #include "io/file/descriptor.h"
+#include "io/file/text.h"
+
+enum { EXIT_BAD_GO_FLAG = 2 };
+
+static int failure_code = EXIT_FAILURE;
 
 static gc_status set_up_process(void)
 {
@@ -36,6 +41,8 @@ static gc_status run_command(const struct gc_command *command, char **argv)
 
     gc_status status = gc_options_parse(&arguments, settings, command, gc_commands, argv);
     arguments.environment = environment;
+    if (status != GC_OK && command->go_flags)
+        failure_code = EXIT_BAD_GO_FLAG;
     if (status == GC_OK && arguments.help)
         gc_usage_flags(stderr, command); /* OpenSSL prints -help on stderr too */
     else if (status == GC_OK)
@@ -57,10 +64,23 @@ static const char *command_word(const char *word)
     return strcmp(name, "version") == 0 ? name : word;
 }
 
+/* The command that a link named age, age-keygen, gpucrypt-age or the like stands for; or NULL. */
+static const struct gc_command *command_of_program(const char *path)
+{
+    static const struct gc_command *const linked[] = {&gc_age_command, &gc_age_keygen_command,
+                                                      NULL};
+    const char *name = basename(path);
+
+    return gc_command_named(linked,
+                            gc_starts_with(name, "gpucrypt-") ? name + strlen("gpucrypt-") : name);
+}
+
 static gc_status run(int argc, char **argv)
 {
-    const struct gc_command *command;
+    const struct gc_command *command = argc > 0 ? command_of_program(argv[0]) : NULL;
 
+    if (command)
+        return run_command(command, argv);
     if (argc < 2) {
         gc_usage_commands(stderr, gc_commands);
         return gc_fail(GC_ERR_ARGUMENT, "no command is given");
@@ -85,5 +105,5 @@ int main(int argc, char **argv)
     }
 
     /* CUDA's exit handlers must not run beside a thread that is still starting it. */
-    _exit(status == GC_OK ? EXIT_SUCCESS : EXIT_FAILURE);
+    _exit(status == GC_OK ? EXIT_SUCCESS : failure_code);
 }

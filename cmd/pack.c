@@ -31,6 +31,7 @@ static const struct gc_option pack_flags[] = {
 
 static const struct gc_option_group groups[] = {
     {"Sealing", gc_recipient_flags, offsetof(struct pack, recipients)},
+    {"Sealing", gc_own_key_flags, offsetof(struct pack, recipients)},
     {"Compression", gc_level_flags, offsetof(struct pack, compression)},
     {"Files", gc_output_flags, offsetof(struct pack, run)},
     GC_SYNC_GROUP(struct pack),

@@ -3,6 +3,12 @@
 #include "cmd/command.h"
 #include "kernels/engine/backends.h"
 
+gc_status gc_print_short_version(void)
+{
+    puts("gpucrypt " GC_VERSION);
+    return GC_OK;
+}
+
 static gc_status run(void *settings, const struct gc_arguments *arguments)
 {
     (void)settings;

@@ -11,6 +11,7 @@
 #include "cmd/args/nearest.h"
 #include "cmd/ui/message.h"
 #include "cmd/ui/shell_line.h"
+#include "kernels/base/numbers.h"
 #include "pinned/secret.h"
 
 struct parser {
@@ -217,6 +218,22 @@ static void review_value(const struct parser *parser, const struct gc_option *op
         note_if_secret(parser, &argument);
 }
 
+/* The spellings are those of Go's strconv.ParseBool. */
+static gc_status store_boolean(const struct parser *parser, struct gc_match match,
+                               const char *value)
+{
+    static const char *const spellings[] = {"0",     "1",    "f",     "t",    "F",     "T",
+                                            "false", "true", "False", "True", "FALSE", "TRUE"};
+
+    for (size_t i = 0; i < GC_COUNT(spellings); i++) {
+        if (strcmp(value, spellings[i]) == 0) {
+            *(bool *)(parser->settings + match.at + match.option->field) = i % 2;
+            return GC_OK;
+        }
+    }
+    return gc_fail(GC_ERR_ARGUMENT, "-%s takes no value but true or false", match.option->name);
+}
+
 /* `name` is the argument without its dashes. */
 static gc_status parse_flag(struct parser *parser, char *name)
 {
@@ -228,6 +245,8 @@ static gc_status parse_flag(struct parser *parser, char *name)
         match = gc_option_find(parser->command, NULL, 0);
         return match.option && !value ? store(parser, match, name) : fail_unknown(parser);
     }
+    if (value && match.option->kind == GC_OPTION_FLAG && parser->command->go_flags)
+        return store_boolean(parser, match, value);
     if (!match.option->value_name)
         return value ? gc_fail(GC_ERR_ARGUMENT, "-%s takes no value", match.option->name)
                      : store(parser, match, name);
@@ -288,6 +307,7 @@ gc_status gc_options_parse(struct gc_arguments *arguments, void *settings,
     while (status == GC_OK && !arguments->help && ++parser.at < parser.count) {
         char *word = argv[parser.at];
         if (flags_ended || word[0] != '-' || word[1] == '\0') {
+            flags_ended |= command->go_flags;
             status = parse_operand(&parser, flags_ended);
             continue;
         }

@@ -94,6 +94,7 @@ struct gc_command {
     const struct gc_option_group *groups; /* or NULL */
     size_t settings_size;
     bool saturates_gpu; /* asks CUDA for all its work queues, at the cost of a slower start */
+    bool go_flags; /* as in Go: an operand ends the flags, -flag=false works, a bad flag exits 2 */
 
     /* Returns a failure without printing it. main() then flushes stdout and calls _exit(). */
     gc_status (*run)(void *settings, const struct gc_arguments *arguments);

@@ -8,7 +8,7 @@ void gc_usage_commands(FILE *stream, const struct gc_command *const *commands)
 {
     fputs("Usage: gpucrypt COMMAND [flags]\n\nCommands:\n", stream);
     for (size_t i = 0; commands[i]; i++)
-        fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+        fprintf(stream, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\nAs in OpenSSL, `gpucrypt aes-256-cbc` stands for `gpucrypt enc -aes-256-cbc`, and\n"
           "`gpucrypt base64` for `gpucrypt enc -a`. `gpucrypt help COMMAND` lists its flags.\n",
           stream);

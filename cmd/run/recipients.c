@@ -12,7 +12,8 @@ const struct gc_option gc_recipient_flags[] = {
 };
 
 const struct gc_option gc_own_key_flags[] = {
-    {"i", "FILE", "Seal to each identity in FILE", GC_FILES(struct gc_recipients, identity_files)},
+    {"i", "FILE", "Seal to each identity in FILE; a password then only unlocks it",
+     GC_FILES(struct gc_recipients, identity_files)},
     {0},
 };
 
@@ -38,8 +39,11 @@ static gc_status add_own_keys(struct gc_age_keyring *ring, struct gc_run *run,
                               const struct gc_words *files)
 {
     struct gc_age_keyring *identities;
+    const char *given = NULL;
 
-    gc_status status = gc_keyring_create(&identities, GC_AGE_IDENTITY, NULL);
+    gc_status status = gc_keyring_create(&identities, GC_AGE_IDENTITY, &given);
+    if (status == GC_OK && gc_password_is_given(&run->options->password))
+        status = gc_run_password(run, &(struct gc_prompt){.as_typed = true}, &given);
     if (status == GC_OK)
         status = gc_keyring_load_guarded(identities, run, files, GC_AGE_IDENTITY);
     if (status == GC_OK)
@@ -65,7 +69,10 @@ gc_status gc_recipients_load(struct gc_age_keyring **ring, struct gc_run *run,
 gc_status gc_recipients_check(const struct gc_recipients *recipients,
                               const struct gc_run_options *options)
 {
-    if (gc_recipients_are_given(recipients) && gc_password_is_given(&options->password))
+    bool may_unlock = recipients->identity_files.count > 0;
+
+    if (gc_recipients_are_given(recipients) && gc_password_is_given(&options->password) &&
+        !may_unlock)
         return gc_fail(GC_ERR_ARGUMENT, "a file is sealed to recipients or a passphrase, not both");
     return GC_OK;
 }

@@ -19,7 +19,10 @@ bool gc_recipients_are_given(const struct gc_recipients *recipients);
 GC_CHECKED gc_status gc_recipients_load(struct gc_age_keyring **ring, struct gc_run *run,
                                         const struct gc_recipients *recipients);
 
-/* For a command that seals with a passphrase if it is given no recipient. This refuses both. */
+/*
+ * For a command that seals with a passphrase if it is given no recipient. This refuses both,
+ * unless the passphrase may be for an identity.
+ */
 GC_CHECKED gc_status gc_recipients_check(const struct gc_recipients *recipients,
                                          const struct gc_run_options *options);
 

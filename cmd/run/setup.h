@@ -19,6 +19,9 @@ struct gc_run {
     const char *tree_note;  /* if set, a run over more than one file prints this warning */
     struct gc_output *side_output; /* if set, it is committed just before the output */
 
+    /* If set, it stacks a filter on the one output, below those of the request. */
+    gc_status (*push_filter)(struct gc_sink **top);
+
     /* If set, it calls gc_hint() for a file that has failed. `path` is NULL if it has none. */
     void (*advise)(void *context, struct gc_conversion *conversion, const char *path,
                    gc_status status);

@@ -69,6 +69,8 @@ static gc_status open_output(struct gc_conversion *conversion)
     if (!run->discard &&
         (status = gc_output_open(&conversion->output, run->options->out, &options)) == GC_OK)
         status = refuse_terminal(run, conversion->output.fd);
+    if (status == GC_OK && run->push_filter)
+        status = run->push_filter(&conversion->output.sink);
     if (status == GC_OK)
         start_progress(run);
     return status;

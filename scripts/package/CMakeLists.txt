@@ -5,6 +5,10 @@ set(root ${PROJECT_SOURCE_DIR})
 set(data ${CMAKE_INSTALL_DATADIR})
 
 install(TARGETS gpucrypt)
+foreach(name gpucrypt-age gpucrypt-age-keygen) # never plain age, which would shadow the real one
+  file(CREATE_LINK gpucrypt ${PROJECT_BINARY_DIR}/${name} SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/${name} TYPE BIN)
+endforeach()
 install(FILES ${root}/docs/gpucrypt.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(DIRECTORY ${root}/docs/ TYPE DOC PATTERN gpucrypt.1 EXCLUDE)
 install(FILES ${root}/LICENSE TYPE DOC)

@@ -324,6 +324,7 @@ untidy() {
     gpucrypt seal -pass pass:secret -out key.age x25519
     on-terminal 'expect=its passphrase:' line=secret -- gpucrypt seal -i key.age -out again plain
     age -d -i x25519 again | cmp - plain
+    gpucrypt seal -i key.age -pass pass:secret plain | age -d -i x25519 | cmp - plain
 
     new_key rsa1024
     fails_with 2048 gpucrypt seal -i rsa1024 plain

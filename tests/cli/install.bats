@@ -48,6 +48,8 @@ LIB/libgpucrypt.so.1
 LIB/libgpucrypt.so.VERSION
 LIB/pkgconfig/gpucrypt.pc
 bin/gpucrypt
+bin/gpucrypt-age
+bin/gpucrypt-age-keygen
 include/gpucrypt.h
 include/gpucrypt_batch.h
 include/gpucrypt_file.h
@@ -63,6 +65,8 @@ share/man/man1/gpucrypt.1
 share/zsh/site-functions/_gpucrypt
 END
     command_works "$PREFIX/bin/gpucrypt"
+    "$PREFIX/bin/gpucrypt-age-keygen" -o key
+    "$PREFIX/bin/gpucrypt-age" -e -i key plain | age -d -i key | cmp - plain
     needs_only_system_libraries "$PREFIX"
 }
 

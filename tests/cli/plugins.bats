@@ -155,3 +155,14 @@ END
     (cd sealed && gpucrypt open -i ../mock.age -pass pass:secret -outdir ../opened tree)
     diff -r tree opened/tree
 }
+
+@test "as in age, a plugin is offered a file that is sealed with a passphrase" {
+    use_recent_age
+    use_mock_plugin
+    echo text >plain
+    stanza="recipient-stanza 0 scrypt $(printf A%.0s {1..22}) 2\n$(printf A%.0s {1..43})"
+    MOCK_THEN="result='$stanza'" gpucrypt seal -r "$MOCK" -out sealed plain
+    MOCK_THEN="result='file-key 0\n$(sed -n 's/^wrap-file-key : //p' heard)'"
+    MOCK_THEN=$MOCK_THEN age -d -j mock sealed | cmp - plain
+    MOCK_THEN=$MOCK_THEN gpucrypt age -d -j mock sealed | cmp - plain
+}
