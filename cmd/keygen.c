@@ -1,4 +1,4 @@
-/* gpucrypt keygen and age-keygen: make an age identity, or print the recipients of some. */
+/* gpucrypt keygen and age-keygen: make a key, or print the recipients of identities. */
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -8,12 +8,13 @@
 #include "cmd/run/signals.h"
 #include "cmd/ui/message.h"
 #include "io/file/descriptor.h"
+#include "io/format/gcm/key_file.h"
 #include "kernels/base/numbers.h"
 #include "pinned/secret.h"
 
 struct keygen {
     struct gc_run_options run; /* for its files and password */
-    bool derive, post_quantum;
+    bool derive, post_quantum, gcm;
     bool as_age, version; /* for age-keygen */
 };
 
@@ -22,6 +23,12 @@ static const struct gc_option keygen_flags[] = {
      GC_FLAG(struct keygen, derive)},
     {"pq", NULL, "Make a post-quantum identity: ML-KEM-768 with X25519",
      GC_FLAG(struct keygen, post_quantum)},
+    {0},
+};
+
+static const struct gc_option gcm_flags[] = {
+    {"gcm", NULL, "Make a 256-bit key for -gcm-key, as one line of hex",
+     GC_FLAG(struct keygen, gcm)},
     {0},
 };
 
@@ -38,6 +45,7 @@ static const struct gc_option_group age_groups[] = {
 
 static const struct gc_option_group groups[] = {
     {"Keys", keygen_flags, 0},
+    {"Keys", gcm_flags, 0},
     GC_FILE_GROUPS(struct keygen),
     GC_PASSWORD_GROUP(struct keygen),
     {0},
@@ -68,7 +76,7 @@ static gc_status write_identity(struct gc_output *output, const char *recipient,
 static void warn_of_readers(const struct gc_output *output, const char *flag)
 {
     if (output->staging)
-        gc_warn("anyone can read %s, because its file system has no permissions; keep the identity "
+        gc_warn("anyone can read %s, because its file system has no permissions; keep the key "
                 "on another disk, or seal it with a passphrase",
                 output->name);
     else
@@ -83,9 +91,9 @@ static gc_status announce(const struct gc_output *output, const char *recipient,
 
     if (fstat(output->fd, &ours) != 0 || fstat(STDOUT_FILENO, &standard) != 0)
         return gc_fail_errno("cannot examine %s", output->name);
-    if (!as_age && !gc_is_same_inode(&ours, &standard))
+    if (recipient && !as_age && !gc_is_same_inode(&ours, &standard))
         puts(recipient);
-    else if (!isatty(output->fd))
+    else if (recipient && !isatty(output->fd))
         gc_note("%s key: %s", as_age ? "Public" : "public", recipient);
     if (S_ISREG(ours.st_mode) && ours.st_mode & S_IROTH)
         warn_of_readers(output, as_age ? "-o" : "-out");
@@ -103,22 +111,26 @@ static gc_status generate(const struct keygen *keygen)
         .secret = true,
     };
     struct gc_output output = {0};
-    struct gc_age_key *key;
+    struct gc_age_key *key = NULL;
     char identity[GC_AGE_IDENTITY_TEXT_SIZE];
+    gc_status status = GC_OK;
 
-    gc_status status =
-        (keygen->post_quantum ? gc_age_key_generate_hybrid : gc_age_key_generate)(&key, identity);
+    if (!keygen->gcm)
+        status = (keygen->post_quantum ? gc_age_key_generate_hybrid
+                                       : gc_age_key_generate)(&key, identity);
     if (status == GC_OK)
         status = gc_output_open(&output, options->out, &how);
     if (status == GC_OK)
-        status = write_identity(&output, key->recipient, identity);
+        status = key ? write_identity(&output, key->recipient, identity)
+                     : gc_gcm_key_generate(&output.sink);
     if (status == GC_OK)
         status = gc_output_commit(&output);
 
     /* Either the key is saved and its recipient printed, or neither. */
-    if (status == GC_OK && (status = announce(&output, key->recipient, keygen->as_age)) != GC_OK &&
+    if (status == GC_OK &&
+        (status = announce(&output, key ? key->recipient : NULL, keygen->as_age)) != GC_OK &&
         output.staging && unlink(options->out) != 0)
-        gc_hint("the identity was saved all the same, in %s", options->out);
+        gc_hint("the key was saved all the same, in %s", options->out);
     gc_output_release(&output);
     gc_wipe(identity, sizeof identity);
     gc_age_keys_free(key);
@@ -190,6 +202,8 @@ static gc_status execute(void *settings, const struct gc_arguments *arguments)
     gc_status status = gc_sole_input(&path, &keygen->run, arguments);
     if (status != GC_OK)
         return status;
+    if (keygen->gcm && (keygen->derive || keygen->post_quantum))
+        return gc_fail(GC_ERR_ARGUMENT, "-gcm does not go with %s", keygen->derive ? "-y" : "-pq");
     if (keygen->derive && keygen->post_quantum)
         return gc_fail(GC_ERR_ARGUMENT, "-pq does not go with -y");
     if (keygen->derive)
@@ -198,7 +212,8 @@ static gc_status execute(void *settings, const struct gc_arguments *arguments)
         return gc_fail(GC_ERR_ARGUMENT, "give %s to write an identity, or -y to read one",
                        keygen->as_age ? "-o" : "-out");
     if (gc_password_is_given(&keygen->run.password)) {
-        gc_hint("to protect a new identity: gpucrypt keygen | gpucrypt seal -out FILE");
+        gc_hint("to protect a new key: gpucrypt keygen%s | gpucrypt seal -out FILE",
+                keygen->gcm ? " -gcm" : "");
         return gc_fail(GC_ERR_ARGUMENT, "keygen takes a password only with -y");
     }
     return generate(keygen);
@@ -220,7 +235,7 @@ static gc_status execute_as_age(void *settings, const struct gc_arguments *argum
 
 const struct gc_command gc_keygen_command = {
     .name = "keygen",
-    .summary = "Make an age identity and print its recipient",
+    .summary = "Make an age identity and print its recipient, or make an AES-GCM key",
     .operands = "[FILE]",
     .max_operands = 1,
     .groups = groups,

@@ -1,12 +1,15 @@
-/* gpucrypt open: verifies and decrypts an age file. */
+/* gpucrypt open: verifies and decrypts a sealed file. */
 #include "cmd/command.h"
 #include "cmd/run/compression.h"
+#include "cmd/run/gcm_key.h"
 #include "cmd/run/identities.h"
 #include "cmd/run/run.h"
+#include "pinned/secret.h"
 
 struct open {
     struct gc_run_options run;
     struct gc_identities identities;
+    struct gc_gcm_options gcm;
     struct gc_compression_options compression;
     bool check;
 };
@@ -20,6 +23,7 @@ static const struct gc_option open_flags[] = {
 static const struct gc_option_group groups[] = {
     {"Opening", gc_identity_flags, offsetof(struct open, identities)},
     {"Opening", open_flags, 0},
+    GC_GCM_GROUP(struct open),
     GC_COMPRESSION_GROUPS(struct open),
     GC_FILE_GROUPS(struct open),
     GC_SHORT_GROUP(struct open),
@@ -35,7 +39,6 @@ static gc_status execute(void *settings, const struct gc_arguments *arguments)
 {
     struct open *open = settings;
     const struct gc_run_options *options = &open->run;
-    const struct gc_cipher *cipher;
     struct gc_run run = {.options = options,
                          .takes_bare_input = true,
                          .discard = open->check,
@@ -53,20 +56,21 @@ static gc_status execute(void *settings, const struct gc_arguments *arguments)
     if (status == GC_OK)
         status = gc_run_take_paths(&run, arguments);
     if (status == GC_OK)
-        status = gc_cipher_of_aead(&cipher, &gc_aead_age);
-    if (status == GC_OK)
-        status = gc_run_begin(&run, cipher, GC_DECRYPT);
+        status = gc_gcm_begin_run(&run, &open->gcm, GC_DECRYPT);
     if (status == GC_OK)
         status = gc_identities_load(&open->identities, &run);
+    if (status == GC_OK && open->gcm.key_file)
+        status = gc_gcm_apply(&request, &run, &open->gcm, &open->identities);
     if (status == GC_OK)
         status = gc_run_convert(&run, request);
     gc_age_keyring_destroy(open->identities.params.keyring);
+    gc_secret_free(open->gcm.key);
     return gc_run_end(&run, status);
 }
 
 const struct gc_command gc_open_command = {
     .name = "open",
-    .summary = "Verify and decrypt an age file",
+    .summary = "Verify and decrypt an age or AES-GCM file",
     .operands = "[FILE | -outdir DIR PATH... | -check PATH...]",
     .max_operands = SIZE_MAX,
     .groups = groups,

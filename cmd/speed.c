@@ -1,7 +1,6 @@
 /* `gpucrypt speed`: rates with no file in the way. Each output is checked against the CPU's. */
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "cmd/command.h"
 #include "cmd/run/flags.h"
@@ -48,18 +47,9 @@ struct bench {
     const uint8_t *wanted;
 };
 
-static const struct gc_aead *find_aead(const char *name)
-{
-    if (strcasecmp(name, gc_aead_gcm_128.name) == 0)
-        return &gc_aead_gcm_128;
-    if (strcasecmp(name, gc_aead_gcm_256.name) == 0)
-        return &gc_aead_gcm_256;
-    return strcmp(name, "age") == 0 ? &gc_aead_age : NULL;
-}
-
 static gc_status find_cipher(const struct gc_cipher **cipher, const char *name, bool bitsliced)
 {
-    const struct gc_aead *aead = find_aead(name);
+    const struct gc_aead *aead = gc_aead_named(name);
     gc_status status = aead ? gc_cipher_of_aead(cipher, aead) : gc_cipher_find(cipher, name);
     if (status == GC_ERR_ARGUMENT)
         return gc_fail(status,

@@ -72,6 +72,20 @@ gpucrypt_status gpucrypt_keyring_allow_plugins(gpucrypt_keyring *keyring,
 /* It is copied, and must not be empty. A file is sealed to recipients or to it, never to both. */
 gpucrypt_status gpucrypt_keyring_set_passphrase(gpucrypt_keyring *keyring, const char *passphrase);
 
+/*
+ * With a GCM key, the keyring seals and opens chunked AES-GCM (https://c2sp.org/chunked-encryption)
+ * in place of age, and may have no recipients. The key is 16 or 32 random bytes, never a password,
+ * and is copied. The file is as for `gpucrypt seal -gcm-key`: a sealed one is opened at once, by
+ * the identities and the passphrase that the keyring has by then.
+ */
+gpucrypt_status gpucrypt_keyring_set_gcm_key(gpucrypt_keyring *keyring, const void *key,
+                                             size_t size);
+gpucrypt_status gpucrypt_keyring_set_gcm_key_file(gpucrypt_keyring *keyring, const char *path);
+
+/* As -context, but any bytes. They are copied. A wrong key or context is GPUCRYPT_ERR_NO_KEY. */
+gpucrypt_status gpucrypt_keyring_set_gcm_context(gpucrypt_keyring *keyring, const void *context,
+                                                 size_t size);
+
 /* A line for each key that was skipped as unusable among usable ones; "" if there was none. */
 const char *gpucrypt_keyring_warnings(const gpucrypt_keyring *keyring);
 
@@ -117,9 +131,9 @@ void gpucrypt_reader_close(gpucrypt_reader *reader);
 uint64_t gpucrypt_reader_size(const gpucrypt_reader *reader);
 
 /*
- * Fills each range, reading only the chunks of 64 KiB that the ranges touch. The ranges lie within
- * the plaintext, in any order; they may overlap there, but not in memory. After a failure, each
- * byte of their memory is as it was, or zero, or verified plaintext.
+ * Fills each range, reading only the chunks (64 KiB; 16 for GCM) that the ranges touch. The ranges
+ * lie within the plaintext, in any order; they may overlap there, but not in memory. After a
+ * failure, each byte of their memory is as it was, or zero, or verified plaintext.
  */
 gpucrypt_status gpucrypt_reader_read(gpucrypt_reader *reader, const gpucrypt_range *ranges,
                                      size_t count);

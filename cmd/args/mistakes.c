@@ -153,7 +153,8 @@ gc_status gc_refuse_aead(const char *name)
         if (ends_with(name, endings[i]))
             return gc_fail(GC_ERR_UNSUPPORTED,
                            "AEAD ciphers not supported, as enc's format has no place for a tag; "
-                           "for authenticated encryption use `gpucrypt seal` and `gpucrypt open`");
+                           "for authenticated encryption use `gpucrypt seal` and `gpucrypt open`%s",
+                           ends_with(name, "gcm") ? ", and for AES-GCM `seal -gcm-key`" : "");
     return GC_OK;
 }
 

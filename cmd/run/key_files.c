@@ -6,6 +6,7 @@
 #include "cmd/ui/plugin_prompt.h"
 #include "io/file/descriptor.h"
 #include "io/format/age/key_text.h"
+#include "io/format/gcm/key_file.h"
 #include "pinned/secret.h"
 
 static gc_status ask(void *context, const char *key_file, struct gc_age_key **passphrase)
@@ -49,7 +50,7 @@ gc_status gc_input_open_discreetly(struct gc_input *input, const char *path)
 {
     gc_status status = gc_input_open(input, path);
 
-    if (status != GC_OK && path && gc_age_holds_identity(path))
+    if (status != GC_OK && path && (gc_age_holds_identity(path) || gc_gcm_holds_key(path)))
         return gc_fail(status,
                        "cannot open the file; was a secret key given in place of its name?");
     return status;
@@ -79,18 +80,26 @@ static const char *use_of_stdin(const struct gc_run *run)
     return options->tree.list && gc_is_stdin(options->tree.list) ? "the list of files" : NULL;
 }
 
+gc_status gc_run_check_stdin(const struct gc_run *run, const char *path, const char *role)
+{
+    const char *use = use_of_stdin(run);
+
+    if (use && gc_is_stdin(path))
+        return gc_fail(GC_ERR_ARGUMENT, "standard input cannot be both %s and %s", use, role);
+    return GC_OK;
+}
+
 gc_status gc_keyring_load_guarded(struct gc_age_keyring *ring, struct gc_run *run,
                                   const struct gc_words *paths, enum gc_age_role kind)
 {
     const char *role = kind == GC_AGE_IDENTITY ? "an identity file" : "a recipients file";
-    const char *use = use_of_stdin(run);
     gc_status status = GC_OK;
 
     for (size_t i = 0; status == GC_OK && i < paths->count; i++) {
         const char *path = paths->words[i];
-        if (use && gc_is_stdin(path))
-            return gc_fail(GC_ERR_ARGUMENT, "standard input cannot be both %s and %s", use, role);
-        status = gc_keyring_load(ring, path, &(struct stat){0});
+        status = gc_run_check_stdin(run, path, role);
+        if (status == GC_OK)
+            status = gc_keyring_load(ring, path, &(struct stat){0});
         if (status == GC_ERR_UNSUPPORTED && kind == GC_AGE_IDENTITY && paths->count > 1) {
             warn(NULL, gc_failure()); /* another identity may fit */
             status = GC_OK;

@@ -23,6 +23,10 @@ GC_CHECKED gc_status gc_input_open_discreetly(struct gc_input *input, const char
 GC_CHECKED gc_status gc_keyring_load(struct gc_age_keyring *ring, const char *path,
                                      struct stat *file);
 
+/* Refuses a key file that is standard input, if the run reads its data or its list from there. */
+GC_CHECKED gc_status gc_run_check_stdin(const struct gc_run *run, const char *path,
+                                        const char *role);
+
 /* Loads each file, and guards it against being the run's output. */
 GC_CHECKED gc_status gc_keyring_load_guarded(struct gc_age_keyring *ring, struct gc_run *run,
                                              const struct gc_words *paths, enum gc_age_role kind);

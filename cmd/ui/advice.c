@@ -10,9 +10,13 @@ static void advise_on_format(struct gc_input *input, const char *path, bool has_
     struct gc_shell_line line = {0};
     struct gc_kind kind;
 
-    if (gc_identify(&kind, input) != GC_OK || !kind.format ||
-        (kind.format == &gc_age_format && !kind.base64))
+    if (gc_identify(&kind, input) != GC_OK || (kind.format == &gc_age_format && !kind.base64))
         return;
+    if (!kind.format) {
+        if (gc_format_guess(path) == &gc_gcm_format)
+            gc_hint("its name suggests chunked AES-GCM; for that, give -gcm-key");
+        return;
+    }
 
     bool salted = kind.format == &gc_openssl_format;
     gc_shell_add_opener(&line, kind, path,
@@ -55,4 +59,16 @@ void gc_advise_opening(struct gc_conversion *conversion, const char *path, gc_st
     if (conversion->key &&
         (status == GC_ERR_AUTH || status == GC_ERR_FORMAT || status == GC_ERR_LENGTH))
         gc_advise_on_end(conversion);
+}
+
+void gc_advise_opening_gcm(struct gc_conversion *conversion, const char *path, gc_status status)
+{
+    const struct gc_format *format;
+
+    if (conversion->key)
+        gc_advise_opening(conversion, path, status, false);
+    else if (status == GC_ERR_NO_KEY &&
+             gc_format_recognise(&format, conversion->input.source) == GC_OK && format)
+        gc_hint(format == &gc_age_format ? "it is an age file: leave out -gcm-key"
+                                         : "it is a file from enc: use `gpucrypt enc -d`");
 }

@@ -11,4 +11,7 @@ void gc_advise_on_end(const struct gc_conversion *conversion);
 void gc_advise_opening(struct gc_conversion *conversion, const char *path, gc_status status,
                        bool has_identities);
 
+/* The same, under -gcm-key. */
+void gc_advise_opening_gcm(struct gc_conversion *conversion, const char *path, gc_status status);
+
 #endif

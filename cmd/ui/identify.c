@@ -21,9 +21,9 @@ void gc_shell_add_opener(struct gc_shell_line *line, struct gc_kind kind, const 
                          const char *flags)
 {
     bool piped = kind.format == &gc_age_format && kind.base64;
-    const char *command = kind.format == &gc_age_format ? "open"
-                          : kind.base64                 ? "enc -d -a"
-                                                        : "enc -d";
+    const char *command = kind.format != &gc_openssl_format ? "open"
+                          : kind.base64                     ? "enc -d -a"
+                                                            : "enc -d";
 
     gc_shell_add(line, "gpucrypt %s%s", piped ? "base64 -d" : command, piped ? "" : flags);
     if (!gc_is_standard_stream(path)) {

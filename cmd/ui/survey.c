@@ -34,6 +34,12 @@ static gc_status measure_rest(uint64_t *size, struct gc_input *input)
     return status;
 }
 
+static gc_status fail_length(const struct gc_input *input)
+{
+    return gc_fail(GC_ERR_FORMAT, "%s: no whole file has this length: it is cut short or damaged",
+                   input->name);
+}
+
 static gc_status survey_age(struct gc_survey *survey, struct subject *subject)
 {
     struct gc_input *input = &subject->input;
@@ -50,9 +56,7 @@ static gc_status survey_age(struct gc_survey *survey, struct subject *subject)
     if ((status = measure_rest(&size, input)) != GC_OK)
         return status;
     if (!(survey->is_sized = gc_aead_plaintext_size(&gc_aead_age, &survey->plaintext_size, size)))
-        return gc_fail(GC_ERR_FORMAT,
-                       "%s: no whole file has this length: it is cut short or damaged",
-                       input->name);
+        return fail_length(input);
 
     if (gc_age_header_has_passphrase(&survey->header))
         gc_shell_add_opener(&survey->opener, subject->kind, subject->path, "");
@@ -89,6 +93,19 @@ static gc_status survey_salted(struct gc_survey *survey, struct subject *subject
     return GC_OK;
 }
 
+static gc_status survey_gcm(struct gc_survey *survey, struct subject *subject)
+{
+    survey->format = "chunked AES-GCM";
+    survey->note = "this format has no mark, so only the file's name suggests it; add -context if "
+                   "it was sealed with one";
+    if (!(survey->is_sized = gc_gcm_plaintext_size(&survey->plaintext_size,
+                                                   (uint64_t)subject->input.stat.st_size)))
+        return fail_length(&subject->input);
+    subject->kind.format = &gc_gcm_format;
+    gc_shell_add_opener(&survey->opener, subject->kind, subject->path, " -gcm-key KEYFILE");
+    return GC_OK;
+}
+
 static gc_status survey_input(struct gc_survey *survey, struct subject *subject)
 {
     uint8_t sample[GC_SHAPE_SAMPLE_SIZE];
@@ -109,10 +126,14 @@ static gc_status survey_input(struct gc_survey *survey, struct subject *subject)
         return survey_age(survey, subject);
     if (subject->kind.format == &gc_openssl_format)
         return survey_salted(survey, subject);
+    const char *shape = gc_shape_find(GC_EXPECT_AGE, sample, size);
+    if (!shape && S_ISREG(subject->input.stat.st_mode) &&
+        gc_format_guess(subject->path) == &gc_gcm_format)
+        return survey_gcm(survey, subject);
     survey->format = "unknown";
-    if (!(survey->note = gc_shape_find(GC_EXPECT_AGE, sample, size)))
-        survey->note = "a file from enc with -K, -S, -nosalt or -z shows no header, and looks like "
-                       "random bytes";
+    survey->note = shape ? shape
+                         : "a file from seal -gcm-key, or from enc with -K, -S, -nosalt or -z, "
+                           "shows no header, and looks like random bytes";
     return GC_OK;
 }
 

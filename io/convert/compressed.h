@@ -5,7 +5,7 @@
 #include "io/filter/zstd/compressor.h"
 #include "io/filter/zstd/decompressor.h"
 
-#define GC_COMPRESSED_SUFFIX ".zst.age"
+#define GC_COMPRESSED_SUFFIX ".zst" /* it comes before that of the format */
 
 struct gc_compression {
     int level;

@@ -16,6 +16,7 @@ struct gc_tree {
     struct gc_tree_options options;
     const struct gc_request *request;
     struct gc_suffix suffix;
+    char usual_suffix[16];
     struct gc_walk *walk;
     struct gc_spool files;
     struct gc_mirror *mirror; /* or NULL */
@@ -148,8 +149,6 @@ static gc_status open_mirror(struct gc_tree *tree)
 gc_status gc_tree_open(struct gc_tree **tree, const struct gc_tree_options *options,
                        const struct gc_request *request)
 {
-    const char *usual_suffix =
-        request->compression ? GC_COMPRESSED_SUFFIX : request->format->suffix;
     struct gc_tree *made = *tree = malloc(sizeof *made);
 
     if (!made)
@@ -157,11 +156,13 @@ gc_status gc_tree_open(struct gc_tree **tree, const struct gc_tree_options *opti
     *made = (struct gc_tree){
         .options = *options,
         .request = request,
-        .suffix = {options->suffix ? options->suffix : usual_suffix,
+        .suffix = {options->suffix ? options->suffix : made->usual_suffix,
                    .remove = request->direction == GC_DECRYPT},
         .files = {.directory = -1, .hooks = options->output.hooks},
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
+    snprintf(made->usual_suffix, sizeof made->usual_suffix, "%s%s",
+             request->compression ? GC_COMPRESSED_SUFFIX : "", request->format->suffix);
     struct gc_walk_visitor visitor = {visit, options->directory ? enter : NULL, report_path, made};
     gc_status status = gc_walk_create(&made->walk, &options->rules, &visitor,
                                       gc_engine_workers(request->transfer.engine));

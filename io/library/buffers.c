@@ -102,6 +102,8 @@ gpucrypt_status gpucrypt_seal(void **out, size_t *out_size, gpucrypt_engine *eng
         status = gc_fail(GC_ERR_ARGUMENT, "the only flag for a buffer is GPUCRYPT_ARMOR");
     if (status == GC_OK)
         status = gc_keyed_format_choose(&keyed, engine, keyring, GC_ENCRYPT);
+    if (status == GC_OK && flags & GPUCRYPT_ARMOR && keyed.format != &gc_age_format)
+        status = gc_fail(GC_ERR_ARGUMENT, "armor does not go with a GCM key");
     if (status == GC_OK)
         status = keyed.format->write_header(&job.key, &header, keyed.params);
     if (status == GC_OK)

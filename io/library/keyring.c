@@ -6,12 +6,17 @@
 #include "io/file/input.h"
 #include "io/file/memory.h"
 #include "io/format/age/key_text.h"
+#include "io/format/gcm/key_file.h"
+#include "kernels/base/numbers.h"
 #include "kernels/library/library.h"
 #include "pinned/secret.h"
 
 struct gpucrypt_keyring {
     struct gc_age_keyring *recipients, *identities;
-    char *passphrase; /* in secret memory, or NULL */
+    char *passphrase;           /* in secret memory, or NULL */
+    struct gc_gcm_key *gcm_key; /* the same */
+    void *gcm_context;
+    size_t gcm_context_size;
     char *warnings;
     gpucrypt_prompter *prompter;
     void *prompter_context;
@@ -76,6 +81,8 @@ void gpucrypt_keyring_destroy(gpucrypt_keyring *keyring)
     gc_age_keyring_destroy(keyring->recipients);
     gc_age_keyring_destroy(keyring->identities);
     gc_secret_free(keyring->passphrase);
+    gc_secret_free(keyring->gcm_key);
+    free(keyring->gcm_context);
     free(keyring->warnings);
     free(keyring->files);
     free(keyring);
@@ -111,19 +118,25 @@ const struct gc_guarded_file *gc_keyring_files(const gpucrypt_keyring *keyring, 
     return keyring->files;
 }
 
+/* Close the input either way. */
+static gc_status open_key_file(struct gc_input *input, gpucrypt_keyring *keyring, const char *path)
+{
+    *input = (struct gc_input){0};
+    if (!keyring || !path)
+        return gc_fail_null();
+    gc_status status =
+        gc_age_holds_identity(path) ? GC_ERR_ARGUMENT : gc_input_open_plain_path(input, path);
+    if (status != GC_OK && (gc_age_holds_identity(path) || gc_gcm_holds_key(path)))
+        return gc_fail(GC_ERR_ARGUMENT, "a secret key was given in place of a file's name");
+    return status == GC_OK ? remember_file(keyring, &input->stat) : status;
+}
+
 static gpucrypt_status add_file(gpucrypt_keyring *keyring, struct gc_age_keyring *ring,
                                 const char *path)
 {
     struct gc_input input;
 
-    if (!ring || !path)
-        return gc_public_status(gc_fail_null());
-    if (gc_age_holds_identity(path))
-        return gc_public_status(
-            gc_fail(GC_ERR_ARGUMENT, "a secret key was given in place of a file's name"));
-    gc_status status = gc_input_open_plain_path(&input, path);
-    if (status == GC_OK)
-        status = remember_file(keyring, &input.stat);
+    gc_status status = open_key_file(&input, keyring, path);
     if (status == GC_OK)
         status = gc_age_keyring_read(ring, &input.source);
     gc_input_close(&input);
@@ -210,22 +223,98 @@ gpucrypt_status gpucrypt_keyring_set_passphrase(gpucrypt_keyring *keyring, const
     return GPUCRYPT_OK;
 }
 
+static void replace_gcm_key(gpucrypt_keyring *keyring, struct gc_gcm_key *key)
+{
+    gc_secret_free(keyring->gcm_key);
+    keyring->gcm_key = key;
+}
+
+gpucrypt_status gpucrypt_keyring_set_gcm_key(gpucrypt_keyring *keyring, const void *key,
+                                             size_t size)
+{
+    if (!keyring || !key)
+        return gc_public_status(gc_fail_null());
+    if (size != GC_GCM_KEY_SIZE && size != GC_GCM_SHORT_KEY_SIZE)
+        return gc_public_status(
+            gc_fail(GC_ERR_ARGUMENT, "a GCM key is 16 or 32 random bytes, never a password"));
+
+    struct gc_gcm_key *copy = gc_secret_alloc(sizeof *copy);
+    if (!copy)
+        return gc_public_status(gc_fail_memory());
+    memcpy(copy->bytes, key, copy->size = size);
+    replace_gcm_key(keyring, copy);
+    return GPUCRYPT_OK;
+}
+
+gpucrypt_status gpucrypt_keyring_set_gcm_key_file(gpucrypt_keyring *keyring, const char *path)
+{
+    struct gc_input input;
+    struct gc_gcm_key *key;
+
+    gc_status status = open_key_file(&input, keyring, path);
+    if (status == GC_OK)
+        status = gc_gcm_key_read(&key, &input.source,
+                                 &(struct gc_age_params){.keyring = keyring->identities,
+                                                         .get_passphrase = get_passphrase,
+                                                         .context = keyring});
+    if (status == GC_OK)
+        replace_gcm_key(keyring, key);
+    gc_input_close(&input);
+    return gc_public_status(status);
+}
+
+gpucrypt_status gpucrypt_keyring_set_gcm_context(gpucrypt_keyring *keyring, const void *context,
+                                                 size_t size)
+{
+    if (!keyring || !context)
+        return gc_public_status(gc_fail_null());
+
+    void *copy = malloc(gc_max(size, 1));
+    if (!copy)
+        return gc_public_status(gc_fail_memory());
+    free(keyring->gcm_context);
+    keyring->gcm_context = memcpy(copy, context, keyring->gcm_context_size = size);
+    return GPUCRYPT_OK;
+}
+
+static gc_status choose_gcm(struct gc_keyed_format *keyed, const gpucrypt_keyring *keyring)
+{
+    if (!keyring->gcm_key)
+        return gc_fail(GC_ERR_ARGUMENT, "a context needs a GCM key");
+    if (gc_age_keyring_keys(keyring->recipients))
+        return gc_fail(GC_ERR_ARGUMENT, "a GCM key does not go with recipients");
+    *keyed = (struct gc_keyed_format){
+        .format = &gc_gcm_format,
+        .params = &keyed->gcm,
+        .gcm = {keyring->gcm_key, keyring->gcm_context, keyring->gcm_context_size}};
+    return GC_OK;
+}
+
+static gc_status choose_age(struct gc_keyed_format *keyed, gpucrypt_keyring *keyring,
+                            enum gc_direction direction)
+{
+    *keyed = (struct gc_keyed_format){
+        .format = &gc_age_format,
+        .params = &keyed->age,
+        .age = {keyring->identities, .get_passphrase = get_passphrase, .context = keyring}};
+    if (direction == GC_DECRYPT)
+        return GC_OK;
+
+    bool has_recipients = gc_age_keyring_keys(keyring->recipients) != NULL;
+    if (has_recipients == (keyring->passphrase != NULL))
+        return gc_fail(GC_ERR_ARGUMENT, "sealing takes recipients or a passphrase, %s",
+                       has_recipients ? "not both" : "and neither was given");
+    keyed->age.keyring = has_recipients ? keyring->recipients : NULL;
+    return GC_OK;
+}
+
 gc_status gc_keyed_format_choose(struct gc_keyed_format *keyed, const gpucrypt_engine *engine,
                                  gpucrypt_keyring *keyring, enum gc_direction direction)
 {
     if (!engine || !keyring)
         return gc_fail_null();
-    *keyed = (struct gc_keyed_format){
-        &gc_age_format,
-        &keyed->age,
-        {keyring->identities, .get_passphrase = get_passphrase, .context = keyring}};
-
-    if (direction == GC_ENCRYPT) {
-        bool has_recipients = gc_age_keyring_keys(keyring->recipients) != NULL;
-        if (has_recipients == (keyring->passphrase != NULL))
-            return gc_fail(GC_ERR_ARGUMENT, "sealing takes recipients or a passphrase, %s",
-                           has_recipients ? "not both" : "and neither was given");
-        keyed->age.keyring = has_recipients ? keyring->recipients : NULL;
-    }
-    return gc_public_check_process(engine);
+    gc_status status = keyring->gcm_key || keyring->gcm_context
+                           ? choose_gcm(keyed, keyring)
+                           : choose_age(keyed, keyring, direction);
+    return status == GC_OK ? gc_public_check_process(engine) : status;
 }

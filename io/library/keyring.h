@@ -4,6 +4,7 @@
 
 #include "io/file/output.h"
 #include "io/format/age/age.h"
+#include "io/format/gcm/gcm.h"
 #include "io/gpucrypt_file.h"
 
 /* A format with the parameters that a keyring gives it. Must not be moved. */
@@ -11,6 +12,7 @@ struct gc_keyed_format {
     const struct gc_format *format;
     const void *params;
     struct gc_age_params age;
+    struct gc_gcm_params gcm;
 };
 
 /* Also checks that the engine and the keyring may be used at all. */

@@ -1,5 +1,7 @@
 #include "kernels/catalogue/aead.h"
 
+#include <strings.h>
+
 #include "kernels/base/numbers.h"
 #include "kernels/catalogue/primitive.h"
 
@@ -21,6 +23,15 @@ const struct gc_aead gc_aead_age = {
         .max_chunks = (uint64_t)1 << 38,                                                         \
     }
 const struct gc_aead gc_aead_gcm_128 = GCM(128), gc_aead_gcm_256 = GCM(256);
+
+const struct gc_aead *gc_aead_named(const char *name)
+{
+    if (strcasecmp(name, gc_aead_gcm_128.name) == 0)
+        return &gc_aead_gcm_128;
+    if (strcasecmp(name, gc_aead_gcm_256.name) == 0)
+        return &gc_aead_gcm_256;
+    return strcasecmp(name, "age") == 0 ? &gc_aead_age : NULL;
+}
 
 size_t gc_aead_stored_chunk_size(const struct gc_aead *aead)
 {

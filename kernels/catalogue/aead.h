@@ -17,6 +17,9 @@ struct gc_aead {
 
 extern const struct gc_aead gc_aead_age, gc_aead_gcm_128, gc_aead_gcm_256;
 
+/* "age", "aes-128-gcm" or "aes-256-gcm", in either case. NULL for any other name. */
+const struct gc_aead *gc_aead_named(const char *name);
+
 /* What a full chunk takes in the payload, with its tag. */
 size_t gc_aead_stored_chunk_size(const struct gc_aead *aead);
 

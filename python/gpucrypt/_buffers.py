@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from . import _keys, _memory
-from ._keys import Keys, Passphrase
+from ._keys import Context, GcmKey, Keys, Passphrase
 from ._library import ARMOR, Handle, check, engine, lib
 
 if TYPE_CHECKING:
@@ -13,16 +13,30 @@ if TYPE_CHECKING:
 
 
 def encrypt(
-    data: "Buffer", recipients: Keys = None, *, passphrase: Passphrase = None, armor: bool = False
+    data: "Buffer",
+    recipients: Keys = None,
+    *,
+    passphrase: Passphrase = None,
+    gcm_key: GcmKey = None,
+    context: Context = None,
+    identities: Keys = None,
+    armor: bool = False,
 ) -> bytes:
-    """Seal `data` to the recipients or to a passphrase, as the bytes of an age file."""
-    with _keys.for_sealing(recipients, passphrase) as keyring:
+    """Seal `data` as an age file, to recipients or a passphrase; or with `gcm_key`, in AES-GCM."""
+    with _keys.for_sealing(recipients, passphrase, gcm_key, context, identities) as keyring:
         return _convert(lib.gpucrypt_seal, keyring, data, ARMOR if armor else 0)
 
 
-def decrypt(data: "Buffer", identities: Keys = None, *, passphrase: Passphrase = None) -> bytes:
-    """Open the bytes of an age file, armored or not. It must be authentic as a whole."""
-    with _keys.for_opening(identities, passphrase) as keyring:
+def decrypt(
+    data: "Buffer",
+    identities: Keys = None,
+    *,
+    passphrase: Passphrase = None,
+    gcm_key: GcmKey = None,
+    context: Context = None,
+) -> bytes:
+    """Open the bytes of a sealed file, armored or not. It must be authentic as a whole."""
+    with _keys.for_opening(identities, passphrase, gcm_key, context) as keyring:
         return _convert(lib.gpucrypt_open, keyring, data)
 
 

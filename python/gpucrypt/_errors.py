@@ -20,7 +20,7 @@ class FormatError(Error, ValueError):
 
 
 class NoKeyError(Error):
-    """No identity or passphrase that was given fits."""
+    """No identity, passphrase or GCM key that was given fits."""
 
     __module__ = "gpucrypt"
 

@@ -11,7 +11,7 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Literal, overload
 
 from . import _keys, _memory
-from ._keys import Keys, Passphrase
+from ._keys import Context, GcmKey, Keys, Passphrase
 from ._library import StrPath
 from ._sealed import CHUNK, Reader, Writer
 
@@ -208,6 +208,8 @@ def open(
     *,
     identities: Keys = None,
     passphrase: Passphrase = None,
+    gcm_key: GcmKey = None,
+    context: Context = None,
 ) -> ReadableFile: ...
 
 
@@ -218,6 +220,9 @@ def open(
     *,
     recipients: Keys = None,
     passphrase: Passphrase = None,
+    gcm_key: GcmKey = None,
+    context: Context = None,
+    identities: Keys = None,
     sync: bool | None = None,
 ) -> WritableFile: ...
 
@@ -229,6 +234,8 @@ def open(
     identities: Keys = None,
     recipients: Keys = None,
     passphrase: Passphrase = None,
+    gcm_key: GcmKey = None,
+    context: Context = None,
     sync: bool | None = None,
 ) -> ReadableFile | WritableFile:
     """Open a sealed file for reading ("rb"), or begin a new one ("wb").
@@ -238,11 +245,9 @@ def open(
     if mode == "rb":
         if recipients is not None or sync is not None:
             raise ValueError('recipients= and sync= are for mode "wb"; reading takes identities=')
-        with _keys.for_opening(identities, passphrase) as keyring:
+        with _keys.for_opening(identities, passphrase, gcm_key, context) as keyring:
             return ReadableFile(Reader(path, keyring))
     if mode == "wb":
-        if identities is not None:
-            raise ValueError('identities= is for mode "rb"; writing takes recipients=')
-        with _keys.for_sealing(recipients, passphrase) as keyring:
+        with _keys.for_sealing(recipients, passphrase, gcm_key, context, identities) as keyring:
             return WritableFile(Writer(path, keyring, sync))
     raise ValueError('the mode must be "rb" or "wb"; for text, use io.TextIOWrapper')

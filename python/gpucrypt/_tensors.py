@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 from . import _header, _keys, _memory, _slices
 from ._header import DTYPES, Entry
-from ._keys import Keys, Passphrase
+from ._keys import Context, GcmKey, Keys, Passphrase
 from ._library import Handle, StrPath
 from ._progress import Progress, reporting
 from ._sealed import Reader, Stream, Writer
@@ -163,12 +163,14 @@ def safe_open(
     *,
     identities: Keys = None,
     passphrase: Passphrase = None,
+    gcm_key: GcmKey = None,
+    context: Context = None,
 ) -> TensorFile:
     """Open a sealed safetensors file for the framework "pt" or "np", and check its header."""
     if framework not in _FRAMEWORKS:
         raise ValueError(f'the framework must be "pt" or "np", not {framework!r}')
     target = importlib.import_module(f"{__package__}.{_FRAMEWORKS[framework]}")._Target(device)
-    with _keys.for_opening(identities, passphrase) as keyring:
+    with _keys.for_opening(identities, passphrase, gcm_key, context) as keyring:
         return TensorFile(filename, keyring, target)
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from . import _keys, _tensors
 from ._header import DTYPES, Entry
-from ._keys import Keys, Passphrase
+from ._keys import Context, GcmKey, Keys, Passphrase
 from ._library import StrPath
 from ._progress import Progress
 
@@ -21,10 +21,19 @@ def load_file(
     *,
     identities: Keys = None,
     passphrase: Passphrase = None,
+    gcm_key: GcmKey = None,
+    context: Context = None,
     progress: Progress = False,
 ) -> dict[str, NDArray[Any]]:
     """Load and verify every array of a sealed file."""
-    with _tensors.safe_open(filename, "np", identities=identities, passphrase=passphrase) as file:
+    with _tensors.safe_open(
+        filename,
+        "np",
+        identities=identities,
+        passphrase=passphrase,
+        gcm_key=gcm_key,
+        context=context,
+    ) as file:
         return file.get_tensors(progress=progress)
 
 
@@ -35,12 +44,15 @@ def save_file(
     *,
     recipients: Keys = None,
     passphrase: Passphrase = None,
+    gcm_key: GcmKey = None,
+    context: Context = None,
+    identities: Keys = None,
     sync: bool | None = None,
     progress: Progress = False,
 ) -> None:
     """Seal the arrays into a file, which appears only when it is whole."""
     sources = _tensors.describe(tensor_dict, _source)
-    with _keys.for_sealing(recipients, passphrase) as keyring:
+    with _keys.for_sealing(recipients, passphrase, gcm_key, context, identities) as keyring:
         _tensors.save(sources, filename, metadata, keyring, sync, progress)
 
 

@@ -10,7 +10,7 @@ import torch
 
 from . import _keys, _memory, _tensors
 from ._header import DTYPES, Entry
-from ._keys import Keys, Passphrase
+from ._keys import Context, GcmKey, Keys, Passphrase
 from ._library import StrPath
 from ._progress import Progress
 from ._sealed import Stream
@@ -30,11 +30,19 @@ def load_file(
     *,
     identities: Keys = None,
     passphrase: Passphrase = None,
+    gcm_key: GcmKey = None,
+    context: Context = None,
     progress: Progress = False,
 ) -> dict[str, torch.Tensor]:
     """Load every tensor of a sealed file onto `device`, and verify it."""
     with _tensors.safe_open(
-        filename, "pt", device, identities=identities, passphrase=passphrase
+        filename,
+        "pt",
+        device,
+        identities=identities,
+        passphrase=passphrase,
+        gcm_key=gcm_key,
+        context=context,
     ) as file:
         return file.get_tensors(progress=progress)
 
@@ -46,6 +54,9 @@ def save_file(
     *,
     recipients: Keys = None,
     passphrase: Passphrase = None,
+    gcm_key: GcmKey = None,
+    context: Context = None,
+    identities: Keys = None,
     sync: bool | None = None,
     progress: Progress = False,
 ) -> None:
@@ -59,7 +70,7 @@ def save_file(
             f"some tensors share memory, which loading would not restore: {shared}; "
             "clone them, or use save_model()"
         )
-    with _keys.for_sealing(recipients, passphrase) as keyring:
+    with _keys.for_sealing(recipients, passphrase, gcm_key, context, identities) as keyring:
         _tensors.save(sources, filename, metadata, keyring, sync, progress, _current_stream)
 
 
@@ -71,6 +82,9 @@ def save_model(
     *,
     recipients: Keys = None,
     passphrase: Passphrase = None,
+    gcm_key: GcmKey = None,
+    context: Context = None,
+    identities: Keys = None,
     sync: bool | None = None,
     progress: Progress = False,
 ) -> None:
@@ -92,6 +106,9 @@ def save_model(
         metadata,
         recipients=recipients,
         passphrase=passphrase,
+        gcm_key=gcm_key,
+        context=context,
+        identities=identities,
         sync=sync,
         progress=progress,
     )
@@ -105,11 +122,19 @@ def load_model(
     *,
     identities: Keys = None,
     passphrase: Passphrase = None,
+    gcm_key: GcmKey = None,
+    context: Context = None,
     progress: Progress = False,
 ) -> tuple[list[str], list[str]]:
     """Load a file into a model whose tensors may be tied. Returns (missing, unexpected) names."""
     loaded = load_file(
-        filename, device, identities=identities, passphrase=passphrase, progress=progress
+        filename,
+        device,
+        identities=identities,
+        passphrase=passphrase,
+        gcm_key=gcm_key,
+        context=context,
+        progress=progress,
     )
     missing, unexpected = model.load_state_dict(loaded, strict=False)
     state = model.state_dict()

@@ -17,7 +17,7 @@ from transformers.utils import check_torch_load_is_safe
 from . import _header, _keys, _memory
 from ._errors import FormatError
 from ._files import ReadableFile
-from ._keys import Keys, Passphrase
+from ._keys import Context, GcmKey, Keys, Passphrase
 from ._library import Handle, StrPath
 from ._progress import Advance, Progress, reporting
 from ._sealed import Reader
@@ -35,8 +35,10 @@ def from_pretrained(
     *model_args: Any,
     identities: Keys = None,
     passphrase: Passphrase = None,
+    gcm_key: GcmKey = None,
+    context: Context = None,
     device: "str | int | torch.device | None" = None,
-    suffix: str = ".age",
+    suffix: str | None = None,
     progress: Progress = False,
     **options: Any,
 ) -> Any:
@@ -46,9 +48,11 @@ def from_pretrained(
     `device_map` gives it, and no plaintext is written. `suffix` is the one that sealing added.
     """
     _check_placement(device, options)
+    if suffix is None:
+        suffix = ".age" if gcm_key is None else ".gcm"
     path = Path(os.fsdecode(folder), options.pop("subfolder", ""))
     with ExitStack() as stack:
-        keyring = stack.enter_context(_keys.for_opening(identities, passphrase))
+        keyring = stack.enter_context(_keys.for_opening(identities, passphrase, gcm_key, context))
         files = _Folder(path, suffix, keyring, stack)
         model_class, config = _configure(model_class, files, options)
         readers = [files.open(name) for name in _weight_files(files, config, options)]

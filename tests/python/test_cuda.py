@@ -34,7 +34,7 @@ def to_bytes(tensor):
 
 def read_ranges(key, path, ranges):
     """Reads into memory of the test's choosing, which the public functions never do."""
-    with _keys.for_opening(key.file, None) as keyring:
+    with _keys.for_opening(key.file, None, None, None) as keyring:
         reader = _sealed.Reader(path, keyring)
     try:
         reader.read(ranges, torch.cuda.current_stream().cuda_stream)

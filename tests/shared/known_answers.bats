@@ -51,6 +51,24 @@ authenticated_rows() {
     grep -q '^ok chacha20-poly1305: 70 rows' log
 }
 
+@test "NIST's GCM rows that have no associated data, forgeries included" {
+    for bits in 128 256; do
+        cat "$SHARED"/vectors/aes/gcm/gcm*$bits-iv96-tag128.rsp | tr -d '\r' | awk -F' *= *' -v OFS='\t' '
+            function flush() {
+                if (row["Key"] != "" && row["AAD"] == "")
+                    print row["Key"], row["IV"], row["PT"], row["CT"], "", row["Tag"], ("FAIL" in row) ? "01" : ""
+                split("", row)
+            }
+            BEGIN { print "heading" }
+            $1 == "Count" { flush() }
+            { row[$1] = $2 }
+            END { flush() }' >aes-$bits-gcm.tsv
+        grep -q $'\t01$' aes-$bits-gcm.tsv
+    done
+    answers_match 2 2 ./*.tsv
+    prints 2 grep -c '^ok aes-...-gcm: 150 rows' log
+}
+
 # monte_carlo_rows FAMILY MODE SECTION FILE...: sorts the rows of NIST's and Twofish's files into
 # FAMILY-BITS-MODE.tsv. A file with no sections is all encryption.
 monte_carlo_rows() {

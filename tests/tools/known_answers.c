@@ -2,6 +2,7 @@
  * known-answers [-n BLOCKS [-d]] FILE...: runs published rows both ways on every back end that
  * takes them. A file is named CIPHER.tsv and holds a heading, then key, IV, plaintext and
  * ciphertext in hex. Rows of chacha20-poly1305.tsv go on with the associated data and the tag.
+ * So do those of aes-128-gcm.tsv and aes-256-gcm.tsv, where a seventh field marks a forgery.
  *
  * With -n the rows are Monte Carlo tests: the plaintext is the first of BLOCKS inputs, and the
  * ciphertext the last output. With -d it is the other way round.
@@ -15,7 +16,18 @@
 #include "tests/support/check.h"
 #include "tests/support/engines.h"
 
-enum { KEY, IV, PLAIN, ENCRYPTED, ASSOCIATED, TAG, FIELDS, BLOCK = 16, MOST = 10000 * BLOCK };
+enum {
+    KEY,
+    IV,
+    PLAIN,
+    ENCRYPTED,
+    ASSOCIATED,
+    TAG,
+    FORGED,
+    FIELDS,
+    BLOCK = 16,
+    MOST = 10000 * BLOCK
+};
 
 static struct field {
     uint8_t bytes[MOST];
@@ -106,6 +118,27 @@ static unsigned check_authenticated_row(const struct gc_cipher *chacha20)
     return check_row(chacha20, iv);
 }
 
+/* A row without associated data is the only chunk of a stream whose base nonce is the IV. */
+static unsigned check_gcm_row(const struct gc_cipher *cipher)
+{
+    struct field *sealed = &row[ENCRYPTED];
+    uint8_t out[MOST];
+    unsigned runs = 0;
+
+    CHECK(row[ASSOCIATED].size == 0 && row[TAG].size == BLOCK);
+    memcpy(sealed->bytes + sealed->size, row[TAG].bytes, BLOCK);
+    sealed->size += BLOCK;
+    if (row[FORGED].size == 0)
+        return check_row(cipher, row[IV].bytes);
+
+    struct gc_job job = {.last = true, .in = sealed->bytes, .in_size = sealed->size, .out = out};
+    CHECK_OK(gc_key_create(&job.key, cipher, GC_DECRYPT, row[KEY].bytes, row[IV].bytes));
+    for (const struct test_engine *on = engines; on->engine; on++, runs++)
+        CHECK(gc_engine_run(on->engine, &job) == GC_ERR_AUTH && job.out_size == 0);
+    gc_key_destroy(job.key);
+    return runs;
+}
+
 /*
  * Each input of a Monte Carlo row depends on earlier outputs, so the CPU makes them a block at a
  * time. Once the last output matches, the row is replaced by the whole message, for check_row().
@@ -148,7 +181,9 @@ static void check_file(const char *path)
 
     snprintf(name, sizeof name, "%.*s", (int)strcspn(basename(path), "."), basename(path));
     bool authenticated = strcmp(name, "chacha20-poly1305") == 0;
-    CHECK_OK(gc_cipher_find(&cipher, authenticated ? "chacha20" : name));
+    const struct gc_aead *aead = gc_aead_named(name);
+    CHECK_OK(aead ? gc_cipher_of_aead(&cipher, aead)
+                  : gc_cipher_find(&cipher, authenticated ? "chacha20" : name));
     twin = cipher;
     bool has_twin = gc_cipher_bitsliced(&twin) == GC_OK;
 
@@ -159,7 +194,9 @@ static void check_file(const char *path)
         parse_row(line);
         if (monte_carlo.blocks)
             expand_monte_carlo_row(cipher);
-        runs += authenticated ? check_authenticated_row(cipher) : check_row(cipher, row[IV].bytes);
+        runs += authenticated ? check_authenticated_row(cipher)
+                : aead        ? check_gcm_row(cipher)
+                              : check_row(cipher, row[IV].bytes);
         runs += has_twin ? check_row(twin, row[IV].bytes) : 0;
     }
     CHECK(rows > 0 && runs >= rows);

@@ -28,20 +28,13 @@ static void save_sample(void)
         scratch_write(files[i], sample.bytes[i], sample.header_size + sample.size[i]);
 }
 
-static const struct gc_aead *aead_named(const char *name)
-{
-    if (strcmp(name, "gcm") == 0)
-        return &gc_aead_gcm_256;
-    return strcmp(name, "age") == 0 ? &gc_aead_age : NULL;
-}
-
 static void make_sample(const char *name, size_t header_size, size_t size, bool pad)
 {
     const struct gc_cipher *cipher;
     uint8_t *plain = sample.bytes[GC_ENCRYPT] + header_size;
 
-    CHECK_OK(aead_named(name) ? gc_cipher_of_aead(&cipher, aead_named(name))
-                              : gc_cipher_find(&cipher, name));
+    CHECK_OK(gc_aead_named(name) ? gc_cipher_of_aead(&cipher, gc_aead_named(name))
+                                 : gc_cipher_find(&cipher, name));
     size_t padding =
         pad && gc_cipher_pads(cipher) ? cipher->block_size - size % cipher->block_size : 0;
     check_fill(sample.bytes[GC_ENCRYPT], header_size + size, &seed);
@@ -133,7 +126,8 @@ static void sealed_sizes_around_each_edge(void)
     for (size_t n = 1; n < 12; n++) {
         make_sample("age", 184, n / 3 * gc_aead_age.chunking.chunk_size + n % 3 - 1, false);
         expect_both_ways((struct gc_transfer){.chunk_size = n % 2});
-        make_sample("gcm", 56, n / 3 * gc_aead_gcm_256.chunking.chunk_size + n % 3 - 1, false);
+        make_sample("aes-256-gcm", 56, n / 3 * gc_aead_gcm_256.chunking.chunk_size + n % 3 - 1,
+                    false);
         expect_both_ways((struct gc_transfer){.chunk_size = n % 2});
     }
 }
@@ -178,10 +172,10 @@ static uint64_t draw_place(size_t size, size_t unit)
 static void ranges_give_that_part_of_the_plaintext(void)
 {
     static const char *const names[] = {"aes-128-ecb", "aes-128-cbc", "aes-128-cfb", "aes-128-ctr",
-                                        "aes-128-ofb", "chacha20",    "age",         "gcm"};
+                                        "aes-128-ofb", "chacha20",    "age",         "aes-256-gcm"};
     for (size_t trial = 0; trial < 50 * GC_COUNT(names); trial++) {
         const char *name = names[trial % GC_COUNT(names)];
-        size_t unit = aead_named(name) ? aead_named(name)->chunking.chunk_size : 64;
+        size_t unit = gc_aead_named(name) ? gc_aead_named(name)->chunking.chunk_size : 64;
         size_t size = gc_min(draw_place(4 * unit, unit), 6 * unit);
         struct gc_range range = {draw_place(size, unit), draw_place(size, unit)};
 
@@ -194,7 +188,7 @@ static void ranges_give_that_part_of_the_plaintext(void)
 static void a_sealed_range_needs_the_final_chunk(void)
 {
     for (int gcm = 0; gcm < 2; gcm++) {
-        make_sample(gcm ? "gcm" : "age", 0, 3 * gc_aead_age.chunking.chunk_size, false);
+        make_sample(gcm ? "aes-256-gcm" : "age", 0, 3 * gc_aead_age.chunking.chunk_size, false);
         sample.bytes[GC_DECRYPT][sample.size[GC_DECRYPT] - 1] ^= 1;
         save_sample();
         expect((struct gc_transfer){.range = &(struct gc_range){0, 1}}, GC_DECRYPT, GC_ERR_AUTH);

@@ -10,9 +10,9 @@
 #include "io/filter/shape.h"
 #include "io/format/age/key_text.h"
 #include "io/format/age/plugin_key.h"
+#include "io/format/age/sealed_key.h"
 #include "io/keys/ssh.h"
 #include "kernels/base/numbers.h"
-#include "kernels/engine/engine.h"
 #include "pinned/secret.h"
 
 /* Identities under a passphrase: an age file that holds a key file, or a PEM block. */
@@ -332,25 +332,6 @@ gc_status gc_age_keyring_read(struct gc_age_keyring *ring, struct gc_source **to
     return status;
 }
 
-/* Always on the CPU, so that an identity never reaches device memory. */
-static gc_status decrypt(struct gc_job *job, const struct locked *locked,
-                         const struct gc_age_key *passphrase)
-{
-    struct gc_engine *engine = NULL;
-
-    gc_status status = gc_age_open(&job->key, &locked->header, passphrase);
-    if (status != GC_OK)
-        return status;
-    status = gc_engine_open(&engine, &(struct gc_engine_config){.backend = "cpu", .threads = 1});
-    if (status == GC_OK)
-        status = gc_engine_run(engine, job);
-    if (status != GC_OK)
-        gc_explain("%s: %s", locked->name, gc_failure());
-    gc_key_destroy(job->key);
-    gc_engine_close(engine);
-    return status;
-}
-
 static gc_status unlock_sealed(struct locked *locked, const struct gc_age_key *passphrase)
 {
     struct gc_job job = {.last = true, .in = (uint8_t *)locked->bytes, .in_size = locked->size};
@@ -358,7 +339,10 @@ static gc_status unlock_sealed(struct locked *locked, const struct gc_age_key *p
     job.out = gc_secret_alloc(locked->size + 1);
     if (!job.out)
         return gc_fail_memory();
-    gc_status status = decrypt(&job, locked, passphrase);
+    gc_status status = gc_age_open(&job.key, &locked->header, passphrase);
+    if (status == GC_OK)
+        status = gc_age_decrypt_key_file(&job, locked->name);
+    gc_key_destroy(job.key);
     if (status == GC_OK)
         status = add_text(locked->inside, (char *)job.out, job.out_size, locked->name);
     gc_secret_free(job.out);
