@@ -27,7 +27,8 @@
  *                                     gc_u32 size, bool inverse, gc_tables tables);
  *
  * CUDA keeps up to GC_REGISTER_KEY_WORDS keys in registers, so rounds that have no more must index
- * them by constants. Longer schedules sit in shared memory, and may be indexed in any way.
+ * them by constants. Longer schedules sit in shared memory, and may be indexed in any way. So does
+ * that of a cipher that defines GC_SHORT_OF_REGISTERS.
  */
 #ifndef GC_SCHEDULE_H
 #define GC_SCHEDULE_H

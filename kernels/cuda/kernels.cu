@@ -6,7 +6,7 @@
 #define GC_THREADS GC_GROUP_SIZE
 
 /* Keys do not come as arguments, which would pass through driver memory that we cannot wipe. */
-#if GC_KEY_WORDS <= GC_REGISTER_KEY_WORDS
+#if GC_KEY_WORDS <= GC_REGISTER_KEY_WORDS && !defined(GC_SHORT_OF_REGISTERS)
 #define GC_HOLD_KEYS(name, schedule)       \
     gc_u32 name[GC_KEY_WORDS];             \
     GC_UNROLL                              \

@@ -5,9 +5,8 @@
  *   AEAD_THREADS                 how many neighbouring threads share a chunk
  *   AEAD_BARRIER()               orders their accesses to all memory
  *   AEAD_MEMORY(name, schedule)  declares its local memory
- *   aead_prepare(), aead_wipe()  fill and clear that memory
- *   aead_chunk()                 transforms a chunk, passes a barrier, and gives the first thread
- * the tag
+ *   aead_prepare(), aead_wipe()  fill and clear that memory; the latter starts with a barrier
+ *   aead_chunk()                 transforms a chunk, passes a barrier, and gives thread 0 the tag
  *
  * `in` and `out` are aligned to 16 bytes and do not overlap. Text is read and written in whole
  * quads, so opening writes up to 15 bytes past the end of the plaintext.
@@ -74,6 +73,7 @@ GC_KERNEL(SEAL)(GC_JOB_BUFFERS, struct gc_chunk_launch launch)
             store_tag((GC_GLOBAL unsigned char *)chunk.out + chunk.size, tag.word);
     }
     aead_wipe(memory);
+    GC_DROP_KEYS();
 }
 
 /* An authentic chunk's verdict is the launch's ticket. Any other chunk's, and its output, is 0. */
@@ -100,4 +100,5 @@ GC_KERNEL(OPEN)(GC_JOB_BUFFERS, GC_GLOBAL gc_u64 *verdicts, struct gc_chunk_laun
             zero_chunk(chunk.out, chunk.size);
     }
     aead_wipe(memory);
+    GC_DROP_KEYS();
 }

@@ -54,8 +54,7 @@ GC_DEVICE void aead_wipe(aead_memory memory)
     ghash_table_wipe(memory.multiples);
 }
 
-/* Transforms this thread's blocks of one chunk, each loaded a turn ahead. Returns its share of the
- * tag. */
+/* Transforms this thread's blocks, each loaded a turn ahead. Returns its share of the tag. */
 GC_DEVICE quad gcm_share(bool opening, struct chunk_view chunk, gc_keys keys, aead_memory memory)
 {
     gc_tables tables = gc_tables_view(memory.tables, GC_THREAD);
