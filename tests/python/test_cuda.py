@@ -42,6 +42,23 @@ def read_ranges(key, path, ranges):
         reader.handle.close()
 
 
+@pytest.mark.parametrize("size", [5, 16 << 10, 5 << 20, (5 << 20) + 1])
+@pytest.mark.parametrize("key_size", [16, 32])
+def test_gcm_on_the_device_agrees_with_the_host(path, key_size, size):
+    data, gcm_key = noise(size), noise(key_size)
+    gpucrypt.torch.save_file({"data": on_gpu(data)}, path, gcm_key=gcm_key)
+    plain = gpucrypt.decrypt(path.read_bytes(), gcm_key=gcm_key)
+    assert to_bytes(safetensors.torch.load(plain)["data"]) == data
+
+    sealed = bytearray(gpucrypt.encrypt(plain, gcm_key=gcm_key))
+    path.write_bytes(sealed)
+    assert to_bytes(gpucrypt.torch.load_file(path, "cuda", gcm_key=gcm_key)["data"]) == data
+    sealed[len(sealed) // 2] ^= 1
+    path.write_bytes(sealed)
+    with pytest.raises(gpucrypt.AuthenticationError):
+        gpucrypt.torch.load_file(path, "cuda", gcm_key=gcm_key)
+
+
 def test_ranges_at_any_alignment_touch_nothing_else(key, path):
     data, rng = noise(70 * CHUNK + 123), random.Random(4)
     sizes = [1, 2, 15, 16, 17, 63, 64, 65, 4097, CHUNK - 1, CHUNK, CHUNK + 1, 3 * CHUNK + 5] * 8

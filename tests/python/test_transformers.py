@@ -91,6 +91,14 @@ def test_a_sharded_model(key, plain, model_class, options):
     assert reports and sorted(plain.parent.rglob("*")) == before
 
 
+def test_a_model_under_a_gcm_key(plain):
+    run("gpucrypt", "keygen", "-gcm", "-out", "key", cwd=plain.parent)
+    run("gpucrypt", "seal", "-gcm-key", "key", "-outdir", "safe", "model", cwd=plain.parent)
+    sealed = plain.parent / "safe/model"
+    ours = from_pretrained(AutoModelForCausalLM, sealed, gcm_key=plain.parent / "key")
+    assert_same_model(ours, AutoModelForCausalLM.from_pretrained(plain))
+
+
 def test_plain_json_files_and_a_dtype_that_only_the_weights_give(key, plain):
     edit_json(plain / "config.json", dtype=None, max_length=33)
     (plain / "generation_config.json").unlink()
