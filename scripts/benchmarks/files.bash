@@ -18,10 +18,12 @@ cipher_row() {
     repeat measure_ours "$1" enc "${FLAGS[@]}" -in "$IN"
 }
 
+open_key=(-i "$WORK/key")
+
 # Keeps the output as `sealed`.
 opens() {
     mv "$OUT" "$WORK/sealed"
-    gpucrypt open -i "$WORK/key" -backend cpu -in "$WORK/sealed" -out "$OUT" && matches_wanted
+    gpucrypt open "${open_key[@]}" -backend cpu -in "$WORK/sealed" -out "$OUT" && matches_wanted
 }
 
 # The last output is removed first, since ext4 flushes a file that is renamed over another.
@@ -33,6 +35,13 @@ measure_seal() {
 seal_in_turns() {
     measure_seal gpucrypt gpucrypt seal -R "$WORK/key.pub" -in "$IN" -out "$OUT"
     [[ ! $OLD ]] || measure_seal "Old gpucrypt" "$OLD" seal -R "$WORK/key.pub" -in "$IN" -out "$OUT"
+}
+
+gcm_in_turns() {
+    local open_key=(-gcm-key "$WORK/key.gcm")
+    rm -f "$WORK/sealed"
+    CHECK=opens measure 'seal -gcm-key' gpucrypt gpucrypt seal "${open_key[@]}" -in "$IN" -out "$OUT"
+    measure 'open -gcm-key' gpucrypt gpucrypt open "${open_key[@]}" -in "$WORK/sealed" -out "$OUT"
 }
 
 make_input 4G
@@ -49,6 +58,8 @@ gpucrypt keygen -out "$WORK/key" >"$WORK/key.pub"
 WANTED=$(file-digest "$IN")
 repeat seal_in_turns
 repeat measure_ours open open -i "$WORK/key" -in "$WORK/sealed"
+gpucrypt keygen -gcm -out "$WORK/key.gcm"
+repeat gcm_in_turns
 
 make_input 512M
 if command -v age >/dev/null; then
@@ -60,5 +71,5 @@ else
 fi
 cipher_row aes-256-cbc 512M
 
-rm "$WORK"/{key,key.pub,sealed,start}
+rm "$WORK"/{key,key.pub,key.gcm,sealed,start}
 print_table Files GB/s

@@ -30,4 +30,9 @@ speeds_in_turns() {
 for backend in "${GPUS[@]:-cpu}"; do
     if [[ $OLD ]]; then repeat speeds_in_turns "$backend"; else speeds_of gpucrypt "$backend" ''; fi
 done
+for name in aes-{128,256}-{ctr,gcm}; do
+    rate=$(openssl speed -mr -multi "$(nproc)" -seconds 1 -bytes 16384 -evp "$name" 2>/dev/null |
+        awk -F: '/^\+F:/ { print $NF / 1e9; found = 1 } END { exit !found }')
+    add_figure "$name" 'Peer: libcrypto on all cores, in cache' "$rate"
+done
 print_table Kernels "GB/s, $(size_name "$size")"
