@@ -14,7 +14,7 @@ static void advise_on_format(struct gc_input *input, const char *path, bool has_
         return;
     if (!kind.format) {
         if (gc_format_guess(path) == &gc_gcm_format)
-            gc_hint("its name suggests chunked AES-GCM; for that, give -gcm-key");
+            gc_hint("its name suggests chunked AES-GCM, which `gpucrypt open -gcm-key` reads");
         return;
     }
 

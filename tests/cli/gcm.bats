@@ -191,7 +191,7 @@ END
     run gpucrypt inspect plain.gcm
     [[ $status -eq 0 && $output == *'plaintext size: 16384'*'open -gcm-key KEYFILE -in plain.gcm'* ]]
     gpucrypt inspect <plain.gcm | grep -q 'note: .*seal -gcm-key'
-    fails_with 'give -gcm-key' gpucrypt open -k secret -in plain.gcm
+    fails_with 'open -gcm-key' gpucrypt open -k secret -in plain.gcm
     fails_with 'seal -gcm-key' gpucrypt enc -aes-256-gcm -k secret -in plain
     truncate -s -1 plain.gcm
     fails_with 'cut short' gpucrypt inspect plain.gcm
