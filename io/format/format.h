@@ -55,7 +55,7 @@ struct gc_key_work {
 struct gc_format {
     const char *suffix; /* of its files in a tree */
 
-    /* Whether a file of this format comes next. It only peeks. */
+    /* Whether a file of this format comes next. It only peeks. NULL if nothing marks one. */
     gc_status (*recognise)(struct gc_source *source, bool *found);
 
     /* Leaves *top at the payload, and may stack a filter on it. */
