@@ -81,6 +81,108 @@ gpucrypt_status gpucrypt_batch_open(const gpucrypt_batch *batch, const char *aea
                                     const gpucrypt_column *nonces, const gpucrypt_column *tags,
                                     const gpucrypt_column *associated);
 
+/*
+ * Public keys. Without this flag, a call that takes private keys runs on the CPU whatever the back
+ * end, and refuses CUDA memory.
+ */
+#define GPUCRYPT_KEYS_ON_GPU 2u
+
+/*
+ * X25519 (RFC 7748), on items of 32 bytes. A product of zero is rejected. If `public_keys` is NULL,
+ * the products are the private keys' own public keys.
+ */
+gpucrypt_status gpucrypt_batch_x25519(const gpucrypt_batch *batch, const gpucrypt_column *products,
+                                      const gpucrypt_column *private_keys,
+                                      const gpucrypt_column *public_keys, unsigned flags);
+
+/*
+ * Ed25519 (RFC 8032). A seed is 32 random bytes, and a public key has 32 too. A pair is the two in
+ * that order, as in OpenSSH and libsodium. Here `pairs` may be NULL.
+ */
+gpucrypt_status gpucrypt_batch_ed25519_keygen(const gpucrypt_batch *batch,
+                                              const gpucrypt_column *pairs,
+                                              const gpucrypt_column *public_keys,
+                                              const gpucrypt_column *seeds, unsigned flags);
+
+/*
+ * A signature has 64 bytes. Never make up a pair from other halves: signing one message under two
+ * public keys gives the private key away.
+ */
+gpucrypt_status gpucrypt_batch_ed25519_sign(const gpucrypt_batch *batch,
+                                            const gpucrypt_column *signatures,
+                                            const gpucrypt_column *pairs,
+                                            const gpucrypt_column *messages, unsigned flags);
+
+/* Judges each signature by itself, and accepts exactly those that OpenSSL accepts. */
+gpucrypt_status gpucrypt_batch_ed25519_verify(const gpucrypt_batch *batch,
+                                              const gpucrypt_column *public_keys,
+                                              const gpucrypt_column *messages,
+                                              const gpucrypt_column *signatures);
+
+/*
+ * Derives a child from each pair and a little-endian scalar of 32 bytes, whose top bit is ignored.
+ * A child has no seed, so its pair has 96 bytes, of which the last 32 are its public key. It can
+ * sign, and have children. Whoever has a child's pair and its scalar can sign as the parent.
+ */
+gpucrypt_status gpucrypt_batch_ed25519_add_pair(const gpucrypt_batch *batch,
+                                                const gpucrypt_column *children,
+                                                const gpucrypt_column *pairs,
+                                                const gpucrypt_column *scalars, unsigned flags);
+
+/* The same children's public keys, from their parents'. A key that is no point is rejected. */
+gpucrypt_status gpucrypt_batch_ed25519_add_public(const gpucrypt_batch *batch,
+                                                  const gpucrypt_column *children,
+                                                  const gpucrypt_column *public_keys,
+                                                  const gpucrypt_column *scalars);
+
+/*
+ * RSA (RFC 8017). All items share one key, and every column is in host memory. A GPU takes keys of
+ * up to 4096 bits, with two primes of up to 2048; others run on the CPU, whatever the back end.
+ */
+typedef struct gpucrypt_rsa_key gpucrypt_rsa_key;
+
+/*
+ * Reads a private or public key in PEM or DER, as `openssl genpkey` and `openssl pkey` write them.
+ * `passphrase` may be NULL. Any threads and engines may share the key.
+ */
+gpucrypt_status gpucrypt_rsa_key_load(gpucrypt_rsa_key **key, const void *data, size_t size,
+                                      const char *passphrase);
+void gpucrypt_rsa_key_destroy(gpucrypt_rsa_key *key); /* wipes it; NULL is harmless */
+
+/* The bytes in its modulus, and so in each ciphertext and signature. */
+size_t gpucrypt_rsa_key_size(const gpucrypt_rsa_key *key);
+
+/*
+ * RSAES-OAEP, for short messages such as keys. `hash` is "sha256", "sha384", "sha512" or "sha1",
+ * and MGF1 uses it too. A message can have the key's size, less two digests and 2 bytes. `label` is
+ * NULL, or a column with GPUCRYPT_COLUMN_SHARED.
+ */
+gpucrypt_status gpucrypt_batch_rsa_encrypt(const gpucrypt_batch *batch, const char *hash,
+                                           const gpucrypt_column *ciphertexts,
+                                           const gpucrypt_rsa_key *key,
+                                           const gpucrypt_column *messages,
+                                           const gpucrypt_column *label);
+
+/*
+ * Each message goes to the start of its item, and its size to lengths[i]. A ciphertext is rejected
+ * if it is not for this key and label, or if its message does not fit the item.
+ */
+gpucrypt_status gpucrypt_batch_rsa_decrypt(const gpucrypt_batch *batch, const char *hash,
+                                           const gpucrypt_column *messages, uint32_t *lengths,
+                                           const gpucrypt_rsa_key *key,
+                                           const gpucrypt_column *ciphertexts,
+                                           const gpucrypt_column *label, unsigned flags);
+
+/* RSASSA-PKCS1-v1_5. `hash` is "sha256", "sha384" or "sha512". */
+gpucrypt_status gpucrypt_batch_rsa_sign(const gpucrypt_batch *batch, const char *hash,
+                                        const gpucrypt_column *signatures,
+                                        const gpucrypt_rsa_key *key,
+                                        const gpucrypt_column *messages, unsigned flags);
+gpucrypt_status gpucrypt_batch_rsa_verify(const gpucrypt_batch *batch, const char *hash,
+                                          const gpucrypt_rsa_key *key,
+                                          const gpucrypt_column *messages,
+                                          const gpucrypt_column *signatures);
+
 #ifdef __cplusplus
 }
 #endif

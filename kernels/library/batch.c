@@ -101,8 +101,12 @@ gc_status gc_public_run_batch(const gpucrypt_batch *batch, const struct gc_publi
 {
     if (!batch || !batch->engine)
         return gc_public_refuse_batch(batch, gc_fail_null());
-    struct gc_batch inner = {call->operation, batch->count, batch->passed,
-                             .keys_on_gpu = call->keys_on_gpu, .stream = batch->stream};
+    struct gc_batch inner = {call->operation,
+                             batch->count,
+                             batch->passed,
+                             .key = call->key,
+                             .keys_on_gpu = call->keys_on_gpu,
+                             .stream = batch->stream};
     memcpy(inner.parameters, call->parameters, sizeof inner.parameters);
 
     gc_status status = gc_public_refuse_batch(batch, gc_public_check_process(batch->engine));
@@ -117,4 +121,16 @@ gc_status gc_public_run_batch(const gpucrypt_batch *batch, const struct gc_publi
     status = inner.passed ? run(batch->engine, &inner, call) : gc_fail_memory();
     free(unwanted);
     return status;
+}
+
+gpucrypt_status gc_public_run_with_keys(const gpucrypt_batch *batch, struct gc_public_call call,
+                                        bool complete, unsigned flags)
+{
+    if (!complete)
+        return gc_public_status(gc_public_refuse_batch(batch, gc_fail_null()));
+    if (flags & ~GPUCRYPT_KEYS_ON_GPU)
+        return gc_public_status(
+            gc_public_refuse_batch(batch, gc_fail(GC_ERR_ARGUMENT, "unknown flags")));
+    call.keys_on_gpu = flags & GPUCRYPT_KEYS_ON_GPU;
+    return gc_public_status(gc_public_run_batch(batch, &call));
 }

@@ -40,7 +40,7 @@ static bool prepare(const struct round *round, struct gc_padder *padder, size_t 
     struct gc_bytes number = gc_batch_bytes(batch, GC_RSA_NUMBER, round->first + i);
     uint8_t *input = number_of(round, GC_RSA_INPUT, i);
 
-    if (gc_rsa_is_private(batch) &&
+    if (gc_rsa_is_private(batch->operation) &&
         RAND_priv_bytes(number_of(round, GC_RSA_BLIND, i), (int)round->size) != 1)
         return false;
     if (batch->operation == &gc_operation_rsa_encrypt)
@@ -143,14 +143,14 @@ static gc_status run_rounds(struct gc_engine *engine, const struct gc_batch *bat
 gc_status gc_rsa_delegate(struct gc_engine *engine, const struct gc_batch *batch, bool *taken)
 {
     *taken = false;
-    if (gc_rsa_is_private(batch) && !batch->keys_on_gpu)
+    if (gc_rsa_is_private(batch->operation) && !batch->keys_on_gpu)
         return GC_OK;
 
     const struct gc_operation *operation;
     struct gc_rsa_private_key *key = gc_secret_alloc(sizeof *key);
     if (!key)
         return gc_fail_memory();
-    gc_status status = gc_rsa_is_private(batch)
+    gc_status status = gc_rsa_is_private(batch->operation)
                            ? gc_rsa_key_export_private(&operation, key, batch->key)
                            : gc_rsa_key_export_public(&operation, &key->public_key, batch->key);
     *taken = status == GC_OK && operation;

@@ -10,12 +10,6 @@
 GC_CHECKED gc_status gc_rsa_delegate(struct gc_engine *engine, const struct gc_batch *batch,
                                      bool *taken);
 
-static inline bool gc_rsa_is_private(const struct gc_batch *batch)
-{
-    return batch->operation == &gc_operation_rsa_decrypt ||
-           batch->operation == &gc_operation_rsa_sign;
-}
-
 /* Stores a decrypted message, which fits its item, and its length. */
 static inline void gc_rsa_deliver(const struct gc_batch *batch, size_t item, const uint8_t *message,
                                   uint32_t length)

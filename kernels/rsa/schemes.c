@@ -149,7 +149,7 @@ static gc_status run_pkcs1(const struct gc_slice *slice, enum gc_simd level)
 static double cost(const struct gc_batch *batch, size_t item)
 {
     (void)item;
-    return gc_rsa_key_cost(batch->key, gc_rsa_is_private(batch));
+    return gc_rsa_key_cost(batch->key, gc_rsa_is_private(batch->operation));
 }
 
 #define SCHEME(scheme, on_cpu) \

@@ -36,4 +36,9 @@ extern const struct gc_operation gc_operation_rsa_encrypt, gc_operation_rsa_decr
 /* RSASSA-PKCS1-v1_5. The host hashes the messages. */
 extern const struct gc_operation gc_operation_rsa_sign, gc_operation_rsa_verify;
 
+static inline bool gc_rsa_is_private(const struct gc_operation *scheme)
+{
+    return scheme == &gc_operation_rsa_decrypt || scheme == &gc_operation_rsa_sign;
+}
+
 #endif

@@ -63,6 +63,19 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
     "batch_seal": (c_int, _POINTER, c_char_p, *[_POINTER] * 6, c_uint),
     "batch_open": (c_int, _POINTER, c_char_p, *[_POINTER] * 6),
     "batch_hash": (c_int, _POINTER, c_char_p, _POINTER, _POINTER),
+    "batch_x25519": (c_int, *[_POINTER] * 4, c_uint),
+    "batch_ed25519_keygen": (c_int, *[_POINTER] * 4, c_uint),
+    "batch_ed25519_sign": (c_int, *[_POINTER] * 4, c_uint),
+    "batch_ed25519_verify": (c_int, *[_POINTER] * 4),
+    "batch_ed25519_add_pair": (c_int, *[_POINTER] * 4, c_uint),
+    "batch_ed25519_add_public": (c_int, *[_POINTER] * 4),
+    "rsa_key_load": (c_int, _POINTER, c_char_p, c_size_t, c_char_p),
+    "rsa_key_destroy": (None, _POINTER),
+    "rsa_key_size": (c_size_t, _POINTER),
+    "batch_rsa_encrypt": (c_int, _POINTER, c_char_p, *[_POINTER] * 4),
+    "batch_rsa_decrypt": (c_int, _POINTER, c_char_p, *[_POINTER] * 5, c_uint),
+    "batch_rsa_sign": (c_int, _POINTER, c_char_p, *[_POINTER] * 3, c_uint),
+    "batch_rsa_verify": (c_int, _POINTER, c_char_p, *[_POINTER] * 3),
 }
 
 

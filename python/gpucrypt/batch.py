@@ -9,9 +9,42 @@ from typing import Any
 
 from ._batches import Backend, run
 from ._columns import Column, column, fixed_output
+from ._curves import (
+    KeyPairs,
+    Results,
+    Verdicts,
+    ed25519_add_pair,
+    ed25519_add_public,
+    ed25519_keygen,
+    ed25519_sign,
+    ed25519_verify,
+    x25519,
+    x25519_public,
+)
 from ._records import Opened, Sealed, open, open_each, seal
+from ._rsa import RsaKey
 
-__all__ = ["Column", "Opened", "Sealed", "open", "open_each", "seal", "sha256", "sha512"]
+__all__ = [
+    "Column",
+    "KeyPairs",
+    "Opened",
+    "Results",
+    "RsaKey",
+    "Sealed",
+    "Verdicts",
+    "ed25519_add_pair",
+    "ed25519_add_public",
+    "ed25519_keygen",
+    "ed25519_sign",
+    "ed25519_verify",
+    "open",
+    "open_each",
+    "seal",
+    "sha256",
+    "sha512",
+    "x25519",
+    "x25519_public",
+]
 
 
 def sha256(messages: Any, *, out: Any = None, backend: Backend = "cpu") -> Column:
