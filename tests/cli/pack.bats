@@ -167,7 +167,7 @@ setup() {
 }
 
 @test "memory does not grow with the data" {
-    needs_plain_memory
+    needs_no_sanitizer "the sanitizers add memory of their own"
     head -c 40M /dev/zero >f
     for i in {1..12}; do ln -s f "link$i"; done
     /usr/bin/time -o packing -f %M "${PACK[@]}" -threads 2 -follow -out a link*

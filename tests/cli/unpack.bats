@@ -241,12 +241,12 @@ with_index() {
     seq 200000 >t/large
     setfattr -n user.note -v kept t/a
     mkdir after
-    PACK+=(-numeric-owner) # an owner whose name cannot be looked up is stored as a number
-    "${PACK[@]}" -out after/out t
+    numeric=("${PACK[@]}" -numeric-owner) # an owner whose name cannot be looked up is stored as a number
+    "${numeric[@]}" -out after/out t
     printf '#!/bin/sh\nage -d -i %s/x25519 "$@" 2>&1 | cksum\n' "$PWD" >digest
     chmod +x digest
-    DIGEST=$PWD/digest sweep fail -- "${PACK[@]}" -threads 2 -out work/out t
-    DIGEST=$PWD/digest CALLS='write|link|rename' sweep SIGTERM -- "${PACK[@]}" -out work/out t
+    DIGEST=$PWD/digest sweep fail -- "${numeric[@]}" -threads 2 -out work/out t
+    DIGEST=$PWD/digest CALLS='write|link|rename' sweep SIGTERM -- "${numeric[@]}" -out work/out t
     report_faults
 }
 
