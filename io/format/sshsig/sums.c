@@ -47,7 +47,7 @@ static bool unescape(char *name)
             *out++ = *name;
             continue;
         }
-        const char *escape = memchr(escapes, *++name, strlen(escapes));
+        const char *escape = *++name ? strchr(escapes, *name) : NULL;
         if (!escape)
             return false;
         *out++ = specials[escape - escapes];
