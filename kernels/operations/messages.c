@@ -94,7 +94,7 @@ const struct gc_operation gc_operation_aes_messages = {
     .name = "aes-256-cbc-batch",
     .context = &(const struct method){"aes-256-cbc", GC_ENCRYPT, 16, 1e-9},
     .columns = {[GC_MESSAGE_KEY] = {"key", 32, .secret = true},
-                [GC_MESSAGE_IV] = {"IV", 16},
+                [GC_MESSAGE_IV] = {"IV", .size = 16},
                 [GC_MESSAGE_INPUT] = {"input", .secret = true},
                 [GC_MESSAGE_OUTPUT] = {"output", .output = true, .secret = true}},
     .check = check,

@@ -15,8 +15,6 @@ enum { NONCE = GC_RECORD_NONCE_SIZE, TAG = GC_RECORD_TAG_SIZE };
 static const char *const aeads[] = {"ChaCha20-Poly1305", "AES-128-GCM", "AES-256-GCM"};
 static const struct test_engine *engines;
 
-#define EACH_ENGINE(each) for (const struct test_engine *each = engines; each->engine; each++)
-
 static uint8_t keys[MOST_ITEMS * 32], ivs[MOST_ITEMS * 16], plain[ROOM];
 static uint8_t known[ROOM], result[ROOM], wanted[ROOM];
 static bool passed[MOST_ITEMS];
@@ -121,7 +119,7 @@ static void check_records(bool shared_key)
     want_plaintexts();
     for (size_t a = 0; a < GC_COUNT(aeads); a++) {
         seal_with_nettle(aeads[a], shared_key);
-        EACH_ENGINE (each) {
+        for (const struct test_engine *each = engines; each->engine; each++) {
             for (enum gc_direction way = GC_ENCRYPT; way <= GC_DECRYPT; way++) {
                 struct gc_batch batch = records(aeads[a], way, shared_key);
                 CONTEXT("%s on %s", batch.operation->name, each->name);
@@ -161,7 +159,7 @@ static void a_forged_record_gives_zeros_and_spoils_no_other(void)
             known[layout.offsets[i] + i / 2] ^= 1 << i / 2 % 8;
             memset(wanted + layout.offsets[i], 0, layout.sizes[i]);
         }
-        EACH_ENGINE (each) {
+        for (const struct test_engine *each = engines; each->engine; each++) {
             struct gc_batch batch = records(aeads[a], GC_DECRYPT, true);
             CONTEXT("%s on %s", aeads[a], each->name);
             CHECK(gc_engine_run_batch(each->engine, &batch) == GC_ERR_AUTH);
@@ -193,7 +191,7 @@ static void check_messages(const struct gc_cipher *cipher)
     for (size_t i = 0; i < layout.count; i++)
         reference_encrypt(cipher, keys + i * cipher->key_size, ivs + i * cipher->iv_size,
                           known + layout.offsets[i], plain + layout.offsets[i], layout.sizes[i]);
-    EACH_ENGINE (each) {
+    for (const struct test_engine *each = engines; each->engine; each++) {
         for (enum gc_direction way = GC_ENCRYPT; way <= GC_DECRYPT; way++) {
             struct gc_batch batch = messages(cipher, way);
             CONTEXT("%s, way %d, on %s", cipher->name, way, each->name);
