@@ -33,10 +33,10 @@ authenticated_rows() {
             return digits
         }
         function flush() {
-            if (row["key"] != "" && row["result"] == "")
-                printf "%s\t%s\t%s\t%s\t%s\t%s\n", row["key"], row["nonce"] row["iv"],
+            if (row["key"] != "")
+                printf "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", row["key"], row["nonce"] row["iv"],
                     row["in"] row["plaintext"], row["ct"] row["ciphertext"],
-                    row["ad"] row["aad"], row["tag"]
+                    row["ad"] row["aad"], row["tag"], row["result"] == "" ? "" : "01"
             split("", row)
         }
         BEGIN { print "heading"; for (i = 32; i < 127; i++) code[sprintf("%c", i)] = i }
@@ -45,18 +45,18 @@ authenticated_rows() {
         END { flush() }' "$SHARED"/vectors/chacha20-poly1305/*.txt
 }
 
-@test "ChaCha20-Poly1305's rows, through the two halves of the kernel" {
+@test "ChaCha20-Poly1305's rows as records, the forgery included" {
     authenticated_rows >chacha20-poly1305.tsv
     answers_match 1 1 chacha20-poly1305.tsv
-    grep -q '^ok chacha20-poly1305: 70 rows' log
+    grep -q '^ok chacha20-poly1305: 71 rows' log
 }
 
-@test "NIST's GCM rows that have no associated data, forgeries included" {
+@test "NIST's GCM rows as records, and as chunks if they have no associated data, forgeries included" {
     for bits in 128 256; do
         cat "$SHARED"/vectors/aes/gcm/gcm*$bits-iv96-tag128.rsp | tr -d '\r' | awk -F' *= *' -v OFS='\t' '
             function flush() {
-                if (row["Key"] != "" && row["AAD"] == "")
-                    print row["Key"], row["IV"], row["PT"], row["CT"], "", row["Tag"], ("FAIL" in row) ? "01" : ""
+                if (row["Key"] != "")
+                    print row["Key"], row["IV"], row["PT"], row["CT"], row["AAD"], row["Tag"], ("FAIL" in row) ? "01" : ""
                 split("", row)
             }
             BEGIN { print "heading" }
@@ -66,7 +66,7 @@ authenticated_rows() {
         grep -q $'\t01$' aes-$bits-gcm.tsv
     done
     answers_match 2 2 ./*.tsv
-    prints 2 grep -c '^ok aes-...-gcm: 150 rows' log
+    prints 2 grep -c '^ok aes-...-gcm: 750 rows' log
 }
 
 # monte_carlo_rows FAMILY MODE SECTION FILE...: sorts the rows of NIST's and Twofish's files into

@@ -1,8 +1,8 @@
 /*
  * known-answers [-n BLOCKS [-d]] FILE...: runs published rows both ways on every back end that
  * takes them. A file is named CIPHER.tsv and holds a heading, then key, IV, plaintext and
- * ciphertext in hex. Rows of chacha20-poly1305.tsv go on with the associated data and the tag.
- * So do those of aes-128-gcm.tsv and aes-256-gcm.tsv, where a seventh field marks a forgery.
+ * ciphertext in hex. An AEAD's rows go on with the associated data and the tag, and a seventh field
+ * marks a forgery.
  *
  * With -n the rows are Monte Carlo tests: the plaintext is the first of BLOCKS inputs, and the
  * ciphertext the last output. With -d it is the other way round.
@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "kernels/base/numbers.h"
-#include "kernels/modes/poly1305.h"
+#include "kernels/operations/records.h"
 #include "tests/support/check.h"
 #include "tests/support/engines.h"
 
@@ -44,10 +44,8 @@ static struct {
 
 static void parse_row(char *line)
 {
-    for (struct field *field = row; field < row + FIELDS; field++) {
-        memset(field->bytes, 0, field->size); /* Poly1305 reads the zeros after a field's end */
+    for (struct field *field = row; field < row + FIELDS; field++)
         field->size = 0;
-    }
     for (struct field *field = row; line && field < row + FIELDS; field++) {
         const char *hex = strsep(&line, "\t\n");
         if (*hex && *hex != '-')
@@ -88,34 +86,39 @@ static unsigned check_row(const struct gc_cipher *cipher, const uint8_t *iv)
     return runs;
 }
 
-/*
- * age's chunks have no associated data and a nonce of their own form, so these rows cannot go
- * through the sealing kernel whole. They go through its two halves: ChaCha20 on each back end, and
- * its Poly1305 source, compiled for the host.
- */
-static unsigned check_authenticated_row(const struct gc_cipher *chacha20)
+static struct gc_column column_of(int field)
 {
-    uint8_t iv[16] = {0};
-    gc_u32 one_time_key[8], zeros[8] = {0}, words[4], tag[4];
-    struct field lengths = {.size = 16};
-    const struct field *parts[] = {&row[ASSOCIATED], &row[ENCRYPTED], &lengths};
-    poly_number sum = {{0}};
+    return (struct gc_column){.data = row[field].bytes, .size = row[field].size};
+}
 
-    memcpy(iv + 4, row[IV].bytes, 12);
-    CHECK(transform(engines->engine, chacha20, GC_ENCRYPT, iv, (uint8_t *)one_time_key,
-                    (const uint8_t *)zeros, sizeof zeros));
-    memcpy(lengths.bytes, (uint64_t[]){row[ASSOCIATED].size, row[ENCRYPTED].size}, 16);
-    for (size_t i = 0; i < GC_COUNT(parts); i++) {
-        for (size_t at = 0; at < parts[i]->size; at += 16) {
-            memcpy(words, parts[i]->bytes + at, 16);
-            sum = poly_multiply(poly_add(sum, poly_from_words(words, 1)), poly_clamp(one_time_key));
+/* The row as a batch of one record. A forgery is only opened, and must give zeros. */
+static unsigned check_record(const char *aead)
+{
+    static const uint8_t zeros[MOST];
+    uint8_t out[MOST], tag[GC_RECORD_TAG_SIZE];
+    size_t size = row[ENCRYPTED].size;
+    bool forged = row[FORGED].size > 0, passed;
+    unsigned runs = 0;
+
+    for (const struct test_engine *on = engines; on->engine; on++) {
+        for (enum gc_direction way = forged ? GC_DECRYPT : GC_ENCRYPT; way <= GC_DECRYPT; way++) {
+            struct gc_batch batch = {gc_records_operation(aead, way), 1, &passed,
+                                     .columns = {[GC_MESSAGE_KEY] = column_of(KEY),
+                                                 [GC_MESSAGE_IV] = column_of(IV),
+                                                 [GC_MESSAGE_INPUT] = column_of(PLAIN + way),
+                                                 [GC_MESSAGE_OUTPUT] = {.data = out, .size = size},
+                                                 [GC_RECORD_ASSOCIATED] = column_of(ASSOCIATED),
+                                                 [GC_RECORD_TAG] = column_of(TAG)}};
+            memset(out, 0xa5, size);
+            if (way == GC_ENCRYPT)
+                batch.columns[GC_RECORD_TAG].data = memset(tag, 0xa5, sizeof tag);
+            CHECK(gc_engine_run_batch(on->engine, &batch) == (forged ? GC_ERR_AUTH : GC_OK));
+            CHECK(memcmp(out, forged ? zeros : row[ENCRYPTED - way].bytes, size) == 0);
+            CHECK(way == GC_DECRYPT || memcmp(tag, row[TAG].bytes, sizeof tag) == 0);
+            runs++;
         }
     }
-    poly_tag(tag, sum, one_time_key + 4);
-    CHECK(row[TAG].size > 0 && memcmp(tag, row[TAG].bytes, row[TAG].size) == 0);
-
-    iv[0] = 1;
-    return check_row(chacha20, iv);
+    return runs;
 }
 
 /* A row without associated data is the only chunk of a stream whose base nonce is the IV. */
@@ -125,7 +128,7 @@ static unsigned check_gcm_row(const struct gc_cipher *cipher)
     uint8_t out[MOST];
     unsigned runs = 0;
 
-    CHECK(row[ASSOCIATED].size == 0 && row[TAG].size == BLOCK);
+    CHECK(row[TAG].size == BLOCK);
     memcpy(sealed->bytes + sealed->size, row[TAG].bytes, BLOCK);
     sealed->size += BLOCK;
     if (row[FORGED].size == 0)
@@ -180,10 +183,9 @@ static void check_file(const char *path)
     const struct gc_cipher *cipher, *twin;
 
     snprintf(name, sizeof name, "%.*s", (int)strcspn(basename(path), "."), basename(path));
-    bool authenticated = strcmp(name, "chacha20-poly1305") == 0;
-    const struct gc_aead *aead = gc_aead_named(name);
-    CHECK_OK(aead ? gc_cipher_of_aead(&cipher, aead)
-                  : gc_cipher_find(&cipher, authenticated ? "chacha20" : name));
+    const struct gc_aead *aead =
+        strcmp(name, "chacha20-poly1305") == 0 ? &gc_aead_age : gc_aead_named(name);
+    CHECK_OK(aead ? gc_cipher_of_aead(&cipher, aead) : gc_cipher_find(&cipher, name));
     twin = cipher;
     bool has_twin = gc_cipher_bitsliced(&twin) == GC_OK;
 
@@ -194,9 +196,9 @@ static void check_file(const char *path)
         parse_row(line);
         if (monte_carlo.blocks)
             expand_monte_carlo_row(cipher);
-        runs += authenticated ? check_authenticated_row(cipher)
-                : aead        ? check_gcm_row(cipher)
-                              : check_row(cipher, row[IV].bytes);
+        runs += aead ? check_record(name) : check_row(cipher, row[IV].bytes);
+        if (aead && aead != &gc_aead_age && row[ASSOCIATED].size == 0)
+            runs += check_gcm_row(cipher);
         runs += has_twin ? check_row(twin, row[IV].bytes) : 0;
     }
     CHECK(rows > 0 && runs >= rows);
