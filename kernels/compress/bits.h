@@ -28,7 +28,7 @@ GC_DEVICE gc_u32 gc_sum(GC_LOCAL const gc_u32 *values, gc_u32 count)
 }
 
 /* Neighbouring writers share a word, so they combine their bits with words that start as zeros. */
-struct gc_writer {
+struct gc_bit_writer {
     GC_GLOBAL gc_u32 *words;
     gc_u32 position; /* in bits */
     gc_u32 pending;  /* the word that `position` is in */
@@ -41,14 +41,14 @@ GC_DEVICE void gc_clear_stream(GC_GLOBAL gc_u32 *words, gc_u32 size)
         words[i] = 0;
 }
 
-GC_DEVICE struct gc_writer gc_writer_at(GC_GLOBAL gc_u32 *words, gc_u32 position)
+GC_DEVICE struct gc_bit_writer gc_bits_at(GC_GLOBAL gc_u32 *words, gc_u32 position)
 {
-    struct gc_writer writer = {words, position, 0};
+    struct gc_bit_writer writer = {words, position, 0};
     return writer;
 }
 
 /* Appends the lowest `count` bits of the value, which are fewer than 32. */
-GC_DEVICE void gc_put(struct gc_writer *writer, gc_u32 value, gc_u32 count)
+GC_DEVICE void gc_put(struct gc_bit_writer *writer, gc_u32 value, gc_u32 count)
 {
     gc_u32 used = writer->position % 32;
     gc_u64 bits = (gc_u64)(value & ((1u << count) - 1)) << used | writer->pending;
@@ -61,13 +61,13 @@ GC_DEVICE void gc_put(struct gc_writer *writer, gc_u32 value, gc_u32 count)
     writer->position += count;
 }
 
-GC_DEVICE void gc_pad_to_byte(struct gc_writer *writer)
+GC_DEVICE void gc_pad_to_byte(struct gc_bit_writer *writer)
 {
     gc_put(writer, 0, -writer->position % 8);
 }
 
 /* Returns the size of the stream up to here, in bytes. */
-GC_DEVICE gc_u32 gc_flush(struct gc_writer *writer)
+GC_DEVICE gc_u32 gc_flush(struct gc_bit_writer *writer)
 {
     if (writer->pending)
         GC_ATOMIC_OR(&writer->words[writer->position / 32], writer->pending);
@@ -75,15 +75,15 @@ GC_DEVICE gc_u32 gc_flush(struct gc_writer *writer)
 }
 
 /* The items that one thread codes. Streams are written backwards, so thread 0 has the last. */
-struct gc_run {
+struct gc_stretch {
     gc_u32 start, end;
 };
 
-GC_DEVICE struct gc_run gc_run_of(gc_u32 thread, gc_u32 length, gc_u32 total)
+GC_DEVICE struct gc_stretch gc_stretch_of(gc_u32 thread, gc_u32 length, gc_u32 total)
 {
-    struct gc_run run = {total - min((thread + 1) * length, total),
-                         total - min(thread * length, total)};
-    return run;
+    struct gc_stretch stretch = {total - min((thread + 1) * length, total),
+                                 total - min(thread * length, total)};
+    return stretch;
 }
 
 #endif

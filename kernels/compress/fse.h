@@ -67,7 +67,7 @@ GC_DEVICE void gc_fse_spread(GC_LOCAL struct gc_fse *fse)
 }
 
 /* A number from 0 to `most`, of which the smallest take one bit less. */
-GC_DEVICE void gc_put_bounded(struct gc_writer *writer, gc_u32 value, gc_u32 most)
+GC_DEVICE void gc_put_bounded(struct gc_bit_writer *writer, gc_u32 value, gc_u32 most)
 {
     gc_u32 bits = gc_log2(most), short_values = (2u << bits) - 1 - most;
 
@@ -78,7 +78,7 @@ GC_DEVICE void gc_put_bounded(struct gc_writer *writer, gc_u32 value, gc_u32 mos
 }
 
 /* Section 4.1.1. The table has two symbols or more. */
-GC_DEVICE void gc_fse_describe(struct gc_writer *writer, GC_LOCAL const struct gc_fse *fse)
+GC_DEVICE void gc_fse_describe(struct gc_bit_writer *writer, GC_LOCAL const struct gc_fse *fse)
 {
     gc_put(writer, fse->log - GC_FSE_MIN_LOG, 4);
     for (gc_u32 symbol = 0, left = 1u << fse->log; left > 0;) {

@@ -139,15 +139,15 @@ GC_DEVICE void gc_huffman_build(GC_LOCAL struct gc_huffman *huffman)
     gc_fse_spread(&huffman->weights);
 }
 
-GC_DEVICE void gc_huffman_put(struct gc_writer *writer, GC_LOCAL const struct gc_huffman *huffman,
-                              gc_u32 symbol)
+GC_DEVICE void gc_huffman_put(struct gc_bit_writer *writer,
+                              GC_LOCAL const struct gc_huffman *huffman, gc_u32 symbol)
 {
     gc_u32 code = huffman->codes[symbol];
     gc_put(writer, code, code >> 12);
 }
 
 /* Two states take turns, and the decoder starts with the one that has the first weight. */
-GC_DEVICE void gc_put_coded_weights(struct gc_writer *writer,
+GC_DEVICE void gc_put_coded_weights(struct gc_bit_writer *writer,
                                     GC_LOCAL const struct gc_huffman *huffman)
 {
     GC_LOCAL const struct gc_fse *fse = &huffman->weights;
@@ -173,8 +173,8 @@ GC_DEVICE void gc_put_coded_weights(struct gc_writer *writer,
 GC_DEVICE gc_u32 gc_huffman_describe(GC_GLOBAL gc_u32 *words, gc_u32 start,
                                      GC_LOCAL const struct gc_huffman *huffman)
 {
-    struct gc_writer header = gc_writer_at(words, 8 * start);
-    struct gc_writer writer = gc_writer_at(words, 8 * start + 8);
+    struct gc_bit_writer header = gc_bits_at(words, 8 * start);
+    struct gc_bit_writer writer = gc_bits_at(words, 8 * start + 8);
     gc_u32 count = huffman->last; /* the last weight is implied */
     bool direct = count <= GC_MAX_DIRECT_WEIGHTS;
 

@@ -23,14 +23,15 @@ GC_DEVICE void gc_count_symbols(GC_LOCAL gc_u32 *counts, GC_GLOBAL const unsigne
     }
 }
 
-GC_DEVICE struct gc_run gc_literal_run(gc_u32 count)
+GC_DEVICE struct gc_stretch gc_literal_stretch(gc_u32 count)
 {
     gc_u32 quarter = (count + 3) / 4, start = min(GC_THREAD / GC_STREAM_THREADS * quarter, count);
-    struct gc_run run = gc_run_of(GC_THREAD % GC_STREAM_THREADS, quarter / GC_STREAM_THREADS + 1,
-                                  min(quarter, count - start));
-    run.start += start;
-    run.end += start;
-    return run;
+    struct gc_stretch stretch =
+        gc_stretch_of(GC_THREAD % GC_STREAM_THREADS, quarter / GC_STREAM_THREADS + 1,
+                      min(quarter, count - start));
+    stretch.start += start;
+    stretch.end += start;
+    return stretch;
 }
 
 GC_DEVICE bool gc_ends_stream(void)
@@ -52,7 +53,7 @@ GC_DEVICE gc_u32 gc_coded_header_size(gc_u32 count)
 GC_DEVICE void gc_finish_coded_head(GC_GLOBAL struct gc_section *section,
                                     GC_LOCAL const struct gc_literal_memory *memory, gc_u32 count)
 {
-    struct gc_writer writer = gc_writer_at(section->head, 8 * memory->tree_end);
+    struct gc_bit_writer writer = gc_bits_at(section->head, 8 * memory->tree_end);
 
     for (gc_u32 stream = 0; stream < 3; stream++)
         gc_put(&writer, memory->stream_sizes[stream], 16);
@@ -60,7 +61,7 @@ GC_DEVICE void gc_finish_coded_head(GC_GLOBAL struct gc_section *section,
     section->body_size = gc_sum(memory->stream_sizes, 4);
 
     gc_u32 header_size = gc_coded_header_size(count);
-    writer = gc_writer_at(section->head, 0);
+    writer = gc_bits_at(section->head, 0);
     gc_put(&writer, GC_HUFFMAN_LITERALS | (header_size - 2) << 2, 4);
     gc_put(&writer, count, gc_size_bits(count));
     gc_put(&writer, section->head_size - header_size + section->body_size, gc_size_bits(count));
@@ -90,7 +91,7 @@ GC_DEVICE void gc_code_literals(GC_GLOBAL struct gc_block_scratch *scratch,
     GC_GLOBAL struct gc_section *section = &scratch->stage.coding.literals;
     GC_LOCAL struct gc_huffman *huffman = &memory->huffman;
     gc_u32 count = scratch->literal_count, stream = GC_THREAD / GC_STREAM_THREADS;
-    struct gc_run run = gc_literal_run(count);
+    struct gc_stretch stretch = gc_literal_stretch(count);
 
     gc_huffman_clear(huffman);
     gc_clear_stream(section->head, sizeof section->head);
@@ -100,7 +101,7 @@ GC_DEVICE void gc_code_literals(GC_GLOBAL struct gc_block_scratch *scratch,
     gc_huffman_build(huffman);
 
     gc_u32 bits = gc_ends_stream();
-    for (gc_u32 i = run.start; i < run.end; i++)
+    for (gc_u32 i = stretch.start; i < stretch.end; i++)
         bits += huffman->lengths[scratch->literals[i]];
     memory->bits[GC_THREAD] = bits;
     GC_BARRIER();
@@ -121,9 +122,9 @@ GC_DEVICE void gc_code_literals(GC_GLOBAL struct gc_block_scratch *scratch,
     GC_BARRIER();
 
     if (coded) {
-        struct gc_writer writer =
-            gc_writer_at(section->body, 8 * gc_sum(memory->stream_sizes, stream) + before);
-        for (gc_u32 i = run.end; i-- > run.start;)
+        struct gc_bit_writer writer =
+            gc_bits_at(section->body, 8 * gc_sum(memory->stream_sizes, stream) + before);
+        for (gc_u32 i = stretch.end; i-- > stretch.start;)
             gc_huffman_put(&writer, huffman, scratch->literals[i]);
         gc_put(&writer, 1, gc_ends_stream());
         gc_flush(&writer);

@@ -5,6 +5,11 @@ target_link_options(device_test PRIVATE LINKER:--wrap=gc_trial_copy)
 add_test(NAME device_test COMMAND device_test)
 set_tests_properties(device_test PROPERTIES TIMEOUT 900)
 
+add_executable(lying_test lying_test.c device.c)
+target_link_libraries(lying_test PRIVATE gc_test_support)
+add_test(NAME lying_test COMMAND lying_test)
+set_tests_properties(lying_test PROPERTIES TIMEOUT 900)
+
 add_executable(gpucrypt-faulty ${PROJECT_SOURCE_DIR}/cmd/main.c device.c)
 target_link_libraries(gpucrypt-faulty PRIVATE gc_cmd)
 set_target_properties(gpucrypt-faulty PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -109,12 +109,13 @@ static gc_status run_slice(struct gc_device *device, const struct gc_slice *slic
 {
     const struct gc_batch *batch = slice->batch;
     gc_status status = gc_cpu_backend.run_slice(((struct device *)device)->cpu, slice);
-    bool breaks = ++faulty_device.slices > 1 && is_fault("halfway"); /* after the self-test */
+    bool is_tested = ++faulty_device.slices > 1;
+    bool breaks = is_tested && is_fault("halfway"), lies = is_tested && is_fault("lying");
 
     if (is_fault("talkative"))
         fprintf(stderr, "the faulty device runs %s on %zu\n", batch->operation->name, slice->count);
     for (size_t i = slice->count / 2; i < slice->count; i++) {
-        for (int c = 0; c < GC_MAX_COLUMNS && (breaks || is_fault("self-test")); c++) {
+        for (int c = 0; c < GC_MAX_COLUMNS && (breaks || lies || is_fault("self-test")); c++) {
             struct gc_bytes bytes = gc_slice_bytes(slice, c, i);
             if (batch->operation->columns[c].output && bytes.size > 0)
                 bytes.data[0] ^= 1;
@@ -122,6 +123,8 @@ static gc_status run_slice(struct gc_device *device, const struct gc_slice *slic
         if (breaks || is_fault("gullible"))
             gc_slice_finish(slice, i, !breaks);
     }
+    if (faulty_device.after_slice)
+        faulty_device.after_slice(slice);
     faulty_device.failures += breaks || is_fault("self-test");
     return breaks ? gc_fail(GC_ERR_DEVICE, "the faulty device broke down") : status;
 }

@@ -95,11 +95,13 @@ static void mixture(uint8_t *data, size_t size)
     }
 }
 
-/* A letter and then four bytes that repeat: more matches than a block has room for. */
+/* As many matches as a block may have: a counter, then four bytes that change now and then. */
 static void crowded(uint8_t *data, size_t size)
 {
+    noise(data, size);
     for (size_t i = 0; i < size; i++)
-        data[i] = i % 5 == 0 && i > 10 ? (uint8_t)below(256) : "-same"[i % 5];
+        if (i % 512 >= 5)
+            data[i] = i % 512 % 5 == 0 && i % 512 > 12 ? (uint8_t)(i / 5) : data[i - 5];
 }
 
 /* Half is noise, against matches. The rest has counts that halve, for a code of some 17 bits. */
@@ -207,6 +209,8 @@ static void check_with_the_command(const struct gc_batch *batch)
 
 static void check_items(void)
 {
+    bool checked = false;
+
     EACH_ENGINE (each) {
         if (!each->gpu)
             continue;
@@ -214,8 +218,11 @@ static void check_items(void)
         check_with_libzstd(&batch, each->name);
         check_with_the_command(&batch);
         release(&batch);
+        checked = true;
     }
     items.count = 0;
+    if (!checked)
+        SKIP("no CUDA or OpenCL device");
 }
 
 /* Tests */
