@@ -14,7 +14,7 @@ static unsigned share_of_workers(const struct gc_transfer *transfer)
 
 static gc_status seal_frames(void *writer, const struct gc_frame *frames, size_t count)
 {
-    gpucrypt_span spans[GC_MAX_FRAMES_AT_ONCE];
+    gpucrypt_span spans[GC_MAX_FRAMES_PER_WRITE];
 
     for (size_t i = 0; i < count; i++)
         spans[i] = (gpucrypt_span){.memory = frames[i].out, .size = frames[i].out_size};

@@ -1,12 +1,14 @@
 /*
  * Frames go through in rounds. A task reads and compresses each round, with the help of any free
- * workers, while the caller adds parts and writes the oldest round.
+ * workers, while the caller adds parts and writes the oldest rounds. A round is one frame, so that
+ * no thread waits for another, except at the level that a GPU may take, which needs many at once.
  */
 #include "io/filter/zstd/compressor.h"
 
 #include <stdlib.h>
 
 #include "io/filter/zstd/seek_table.h"
+#include "kernels/compress/columns.h"
 
 #define PIPE_PART_SIZE GC_MIB
 enum { MAX_FRAMES_IN_FLIGHT = 128 };
@@ -23,6 +25,7 @@ struct round {
     struct gc_frames frames;
     struct gc_buffer in, out;
     struct gc_outcome outcome;
+    atomic_bool is_done;
 };
 
 struct gc_compressor {
@@ -35,6 +38,7 @@ struct gc_compressor {
     uint64_t waiting;                    /* the bytes from there on */
 
     size_t round_size, round_count;
+    size_t frames_per_write; /* the least that is worth spreading over the workers */
     uint64_t begun, written; /* rounds */
     struct round **rounds;
 };
@@ -51,9 +55,10 @@ gc_status gc_compressor_create(struct gc_compressor **compressor,
     made->first = made->last = made->next.part = &made->empty;
 
     size_t in_flight = gc_min(2 * (size_t)options->threads, MAX_FRAMES_IN_FLIGHT);
-    size_t frames = gc_min(in_flight / 2, GC_MAX_FRAMES_AT_ONCE);
+    made->frames_per_write = gc_min(in_flight / 2, GC_MAX_FRAMES_AT_ONCE);
+    size_t frames = options->level == GC_ZSTD_LEVEL ? made->frames_per_write : 1;
     made->round_size = frames * GC_FRAME_SIZE;
-    made->round_count = in_flight / frames + 1;
+    made->round_count = (in_flight + made->frames_per_write) / frames;
     made->rounds = calloc(made->round_count, sizeof(struct round *));
     return made->rounds ? gc_zstd_load() : gc_fail_memory();
 }
@@ -68,10 +73,16 @@ static void destroy_parts_before(struct gc_compressor *compressor, const struct 
     }
 }
 
+static struct round *oldest(const struct gc_compressor *compressor)
+{
+    return compressor->rounds[compressor->written % compressor->round_count];
+}
+
 static struct round *wait_for_oldest(struct gc_compressor *compressor)
 {
-    struct round *round = compressor->rounds[compressor->written++ % compressor->round_count];
+    struct round *round = oldest(compressor);
 
+    compressor->written++;
     gc_workers_wait(compressor->workers, &round->task);
     return round;
 }
@@ -131,9 +142,10 @@ static void run_round(void *context)
         status = gc_frames_compress(engine, &round->frames, round->options->level,
                                     round->options->tally);
     gc_outcome_save(&round->outcome, status);
+    round->is_done = true;
 }
 
-static gc_status write_round(struct gc_compressor *compressor, const struct round *round)
+static gc_status retire_round(struct gc_compressor *compressor, const struct round *round)
 {
     const struct gc_compressor_options *options = &compressor->options;
     gc_status status = gc_outcome_restore(&round->outcome);
@@ -146,9 +158,26 @@ static gc_status write_round(struct gc_compressor *compressor, const struct roun
         if (options->meter)
             options->meter->done += frame->in_size;
     }
-    return status == GC_OK
-               ? options->write(options->context, round->frames.each, round->frames.count)
-               : status;
+    return status;
+}
+
+/* Where writing is the slower step, rounds pile up, and a longer write has more threads. */
+static gc_status write_rounds(struct gc_compressor *compressor)
+{
+    struct gc_frame frames[GC_MAX_FRAMES_PER_WRITE];
+    size_t count = 0, least = compressor->frames_per_write;
+
+    while (compressor->written < compressor->begun &&
+           (count < least || (oldest(compressor)->is_done &&
+                              count + oldest(compressor)->frames.count <= 2 * least))) {
+        const struct round *round = wait_for_oldest(compressor);
+        gc_status status = retire_round(compressor, round);
+        if (status != GC_OK)
+            return status;
+        memcpy(frames + count, round->frames.each, round->frames.count * sizeof *frames);
+        count += round->frames.count;
+    }
+    return compressor->options.write(compressor->options.context, frames, count);
 }
 
 /* Gives the next `size` bytes to a free round. No data at all makes one empty frame. */
@@ -162,6 +191,7 @@ static gc_status prepare_round(struct gc_compressor *compressor, struct round **
     struct round *round = *made = *slot;
     round->task = (struct gc_task){.run = run_round, .context = round};
     round->options = &compressor->options;
+    round->is_done = false;
     round->frames.count = gc_max(gc_units(size, GC_FRAME_SIZE), 1);
 
     gc_status status = gc_buffer_reserve(&round->in, size);
@@ -187,7 +217,7 @@ static gc_status begin_round(struct gc_compressor *compressor, size_t size)
     struct round *round;
 
     if (compressor->begun - compressor->written == compressor->round_count)
-        status = write_round(compressor, wait_for_oldest(compressor));
+        status = write_rounds(compressor);
     if (status == GC_OK)
         status = prepare_round(compressor, &round, size);
     if (status != GC_OK)
@@ -212,6 +242,7 @@ gc_status gc_compressor_add(struct gc_compressor *compressor, struct gc_part *pa
 /* An only round runs on the caller, so that a small file needs no thread. */
 static gc_status write_last_rounds(struct gc_compressor *compressor)
 {
+    const struct gc_compressor_options *options = &compressor->options;
     struct round *round;
     gc_status status;
 
@@ -219,11 +250,13 @@ static gc_status write_last_rounds(struct gc_compressor *compressor)
         if ((status = prepare_round(compressor, &round, compressor->waiting)) != GC_OK)
             return status;
         run_round(round);
-        return write_round(compressor, round);
+        if ((status = retire_round(compressor, round)) != GC_OK)
+            return status;
+        return options->write(options->context, round->frames.each, round->frames.count);
     }
     status = begin_round(compressor, compressor->waiting);
     while (status == GC_OK && compressor->written < compressor->begun)
-        status = write_round(compressor, wait_for_oldest(compressor));
+        status = write_rounds(compressor);
     return status;
 }
 

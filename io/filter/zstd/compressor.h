@@ -31,6 +31,8 @@ struct gc_compressor_options {
     void *context;
 };
 
+enum { GC_MAX_FRAMES_PER_WRITE = 2 * GC_MAX_FRAMES_AT_ONCE };
+
 struct gc_compressor;
 
 /* Destroy it either way. */
