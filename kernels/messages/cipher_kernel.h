@@ -15,6 +15,12 @@
 #define BLOCK_QUADS ((GC_BLOCK_WORDS + 3) / 4)
 #define IS_STREAM_CIPHER (GC_BLOCK_WORDS == 16)
 
+/*
+ * The threads that take a part's blocks in turn. ChaCha20 is bound by its stores, which cost less
+ * when neighbouring threads write to one cache line.
+ */
+#define PART_THREADS (IS_STREAM_CIPHER && GC_THREADS >= 4 ? 4 : 1)
+
 typedef GC_GLOBAL struct gc_message_state *message_state;
 
 /* A schedule that is too long for registers lies in memory, and so has to be wiped. */
@@ -68,7 +74,7 @@ GC_DEVICE void begin_record(message_state state, quad nonce, gc_keys keys, gc_ta
     state->iv = advance(position, 1);
 }
 
-/* Transforms one block, and returns the IV of the next. */
+/* Transforms one block, and returns the position of this thread's next. */
 GC_DEVICE quad transform(gc_u32 task, quad text[4], quad position, gc_keys keys, gc_tables tables)
 {
     gc_word block[16];
@@ -77,7 +83,7 @@ GC_DEVICE quad transform(gc_u32 task, quad text[4], quad position, gc_keys keys,
     GC_UNROLL
     for (int i = 0; i < 16; i++)
         text[i / 4].word[i % 4] ^= block[i];
-    return advance(position, 1);
+    return advance(position, PART_THREADS);
 }
 
 #else
@@ -131,7 +137,8 @@ GC_DEVICE quad transform(gc_u32 task, quad *text, quad iv, gc_keys keys, gc_tabl
 
 #endif
 
-/* Transforms the bytes from `at` to `end`. Zeros take their place unless they are `wanted`. */
+/* Transforms this thread's blocks from `at` to `end`. Zeros take their place unless they are
+ * `wanted`. */
 GC_DEVICE void run_part(gc_u32 task, GC_GLOBAL unsigned char *out,
                         GC_GLOBAL const unsigned char *in, gc_u32 at, gc_u32 end, bool wanted,
                         message_state state, gc_tables tables)
@@ -146,7 +153,7 @@ GC_DEVICE void run_part(gc_u32 task, GC_GLOBAL unsigned char *out,
     hold_keys(keys, state);
 
     GC_ROLLED
-    for (; at < end; at += BLOCK_SIZE) {
+    for (; at < end; at += PART_THREADS * BLOCK_SIZE) {
         gc_u32 block_end = at + BLOCK_SIZE < end ? at + BLOCK_SIZE : end;
         quad text[BLOCK_QUADS];
 
@@ -199,17 +206,18 @@ GC_BATCH_KERNEL
         }
         return;
     }
-    GC_EACH_PART (index) {
-        gc_u32 item = index / GC_PARTS, part = index % GC_PARTS;
+    GC_EACH_PART (index, PART_THREADS) {
+        gc_u32 item = index / GC_PARTS, part = index % GC_PARTS, turn = GC_THREAD % PART_THREADS;
         gc_u32 size = GC_SIZE(GC_MESSAGE_INPUT, item);
-        gc_u32 start = part_start(size, part, GC_PARTS), end = part_start(size, part + 1, GC_PARTS);
+        gc_u32 start = part_start(size, part, GC_PARTS) + turn * BLOCK_SIZE;
+        gc_u32 end = part_start(size, part + 1, GC_PARTS);
         message_state state = (message_state)GC_ITEM_SCRATCH(item);
         bool wanted = GC_TASK != GC_TASK_OPEN || state->verdict == GC_TICKET;
 
         if (start < end)
             run_part(GC_TASK, GC_OUTPUT(GC_MESSAGE_OUTPUT, item), GC_INPUT(GC_MESSAGE_INPUT, item),
                      start, end, wanted, state, tables);
-        if (part == 0 && GC_TASK != GC_TASK_SEAL)
+        if (part == 0 && turn == 0 && GC_TASK != GC_TASK_SEAL)
             GC_FINISH(item, wanted);
     }
 }

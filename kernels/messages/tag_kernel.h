@@ -82,7 +82,7 @@ GC_DEVICE bool quads_match(quad a, quad b)
 GC_BATCH_KERNEL
 {
     if (GC_TASK == GC_TASK_HASH_INPUT || GC_TASK == GC_TASK_HASH_OUTPUT) {
-        GC_EACH_PART (index) {
+        GC_EACH_PART (index, 1) {
             gc_u32 item = index / GC_PARTS;
             GC_GLOBAL struct gc_message_state *state =
                 (GC_GLOBAL struct gc_message_state *)GC_ITEM_SCRATCH(item);
@@ -96,7 +96,7 @@ GC_BATCH_KERNEL
                                      index % GC_PARTS, GC_PARTS);
         }
     } else if (GC_TASK == GC_TASK_GATHER) {
-        GC_EACH_PART (index) {
+        GC_EACH_PART (index, 1) {
             gc_u32 part = index % GC_PARTS;
             if (part >= GATHERERS || part + GATHERERS >= GC_PARTS)
                 continue;

@@ -39,15 +39,11 @@
     for (gc_u32 item = (GC_GROUP * GC_THREADS + GC_THREAD) / (threads); item < GC_ITEMS; \
          item += GC_GROUPS * GC_THREADS / (threads))
 
-/* Loops over this thread's parts. Each is part index % GC_PARTS of item index / GC_PARTS. */
+/* The same for parts. Each is part index % GC_PARTS of item index / GC_PARTS. */
 #define GC_PARTS gc_batch.parts
-#define GC_EACH_PART(index)                                                             \
-    for (gc_u32 index = GC_GROUP * GC_THREADS + GC_THREAD; index < GC_ITEMS * GC_PARTS; \
-         index += GC_GROUPS * GC_THREADS)
-
-/* The same for a step with GC_GROUP_PER_PART. */
-#define GC_EACH_GROUP_PART(index) \
-    for (gc_u32 index = GC_GROUP; index < GC_ITEMS * GC_PARTS; index += GC_GROUPS)
+#define GC_EACH_PART(index, threads)                                     \
+    for (gc_u32 index = (GC_GROUP * GC_THREADS + GC_THREAD) / (threads); \
+         index < GC_ITEMS * GC_PARTS; index += GC_GROUPS * GC_THREADS / (threads))
 
 /* An item's bytes, as pointers to global memory, and how many there are. */
 #define GC_INPUT(column, item) (gc_in + gc_item_start(gc_in, gc_batch.columns[column], item))
