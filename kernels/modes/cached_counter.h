@@ -1,15 +1,18 @@
 /*
  * AES in CTR with its first two rounds cached. The blocks are taken as rows of 256, and each thread
  * goes down one column of a band of rows. So byte 15 of its counter is fixed, and only byte 14
- * changes for up to 256 blocks on end.
+ * changes on the way.
  */
 #include "kernels/ciphers/aes_counter.h"
 
 #define ROW_BLOCKS 256u
 
+/* Taller bands would save a few more lookups, but measure slower: memory is then read far apart. */
+#define MOST_BAND_ROWS 64u
+
 /*
  * Takes `steps` blocks, a row apart. Byte 14 of their counters must not wrap. Each is loaded a turn
- * ahead, for the reason that run_bundles() gives.
+ * ahead, so that the rounds hide the trip to memory.
  */
 GC_DEVICE void run_column(GC_GLOBAL gc_block *out, GC_GLOBAL const gc_block *in, gc_u64 i,
                           gc_block counter, gc_u32 steps, GC_CONSTANT struct gc_schedule *schedule,
@@ -25,11 +28,12 @@ GC_DEVICE void run_column(GC_GLOBAL gc_block *out, GC_GLOBAL const gc_block *in,
 
     GC_ROLLED
     for (gc_word last_word = words[3]; steps > 0; steps--, i += ROW_BLOCKS, last_word += 1 << 16) {
-        aes_counter_encrypt(words, cache, last_word, 14, keys, tables);
-        gc_block result = gc_block_xor(pack_block(words), data);
+        gc_block next = data;
         if (in && steps > 1)
-            data = in[i + ROW_BLOCKS];
-        out[i] = result;
+            next = in[i + ROW_BLOCKS];
+        aes_counter_encrypt(words, cache, last_word, 14, keys, tables);
+        out[i] = gc_block_xor(pack_block(words), data);
+        data = next;
     }
 }
 
@@ -38,21 +42,24 @@ GC_DEVICE void run_cached_counter(GC_GLOBAL gc_block *out, GC_GLOBAL const gc_bl
                                   GC_CONSTANT struct gc_schedule *schedule, gc_keys keys,
                                   gc_tables tables)
 {
-    gc_u32 threads = GC_GROUPS * GC_THREADS, bands = max(threads / ROW_BLOCKS, 1u);
-    gc_u64 band_blocks = ((count - 1) / (bands * ROW_BLOCKS) + 1) * ROW_BLOCKS;
+    gc_u32 threads = GC_GROUPS * GC_THREADS, at_once = max(threads / ROW_BLOCKS, 1u);
+    gc_u32 bands = at_once * (gc_u32)(count / (at_once * ROW_BLOCKS * MOST_BAND_ROWS) + 1);
+    gc_u32 band_rows = (gc_u32)((count - 1) / (bands * ROW_BLOCKS) + 1);
 
     GC_ROLLED
     for (gc_u32 task = GC_GROUP * GC_THREADS + GC_THREAD; task < bands * ROW_BLOCKS;
          task += threads) {
-        gc_u64 start = task / ROW_BLOCKS * band_blocks, end = min(start + band_blocks, count);
+        gc_u64 i = (gc_u64)(task / ROW_BLOCKS) * band_rows * ROW_BLOCKS + task % ROW_BLOCKS;
+        gc_u32 left =
+            i < count ? (gc_u32)min((count - 1 - i) / ROW_BLOCKS + 1, (gc_u64)band_rows) : 0;
         GC_ROLLED
-        for (gc_u64 i = start + task % ROW_BLOCKS; i < end;) {
+        while (left > 0) {
             gc_block counter = gc_block_count(iv, i);
-            gc_u64 before_wrap = 256 - (counter.piece[1] >> 48 & 0xff);
-            gc_u32 steps = (gc_u32)min((end - i - 1) / ROW_BLOCKS + 1, before_wrap);
+            gc_u32 steps = min(left, 256 - (gc_u32)(counter.piece[1] >> 48 & 0xff));
 
             run_column(out, in, i, counter, steps, schedule, keys, tables);
             i += steps * ROW_BLOCKS;
+            left -= steps;
         }
     }
 }
