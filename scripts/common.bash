@@ -7,6 +7,7 @@ TEST_PACKAGES=("${BUILD_PACKAGES[@]}" acl age attr bats jq libgcrypt20-dev nettl
     ocl-icd-libopencl1 openssh-client openssl parallel pkg-config pocl-opencl-icd time valgrind)
 TEST_PACKAGES+=(bash-completion file fish man-db zsh)    # for what is installed
 TEST_PACKAGES+=(libarchive-tools zstd) # to read what pack writes
+TEST_PACKAGES+=(python3) # for the public-key vectors
 TEST_PACKAGES+=(bindfs exfat-fuse exfatprogs fuse3 rclone) # for other file systems
 SANITIZER_PACKAGES=(clang libclang-rt-dev)
 CLUSTER_PACKAGES=(munge openssh-server python3 slurm-client slurmctld slurmd)
