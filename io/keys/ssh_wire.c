@@ -4,15 +4,12 @@
 #include <openssl/bn.h>
 #include <openssl/core_names.h>
 #include <openssl/evp.h>
-#include <openssl/param_build.h>
 #include <string.h>
 
 #include "kernels/base/numbers.h"
+#include "kernels/operations/rsa_key.h"
 
 enum { ED25519_SIZE = 32, MAX_EXPONENT_BITS = 64 };
-
-/* The parts of an RSA key. A public one has the first two; SSH stores all but the last two. */
-enum { N, E, D, Q_INVERSE, P, Q, D_MOD_P, D_MOD_Q, RSA_PARTS };
 
 static struct gc_wire take(struct gc_wire *wire, size_t size)
 {
@@ -73,43 +70,21 @@ static gc_status reduce_exponent(BIGNUM **reduced, const BIGNUM *exponent, const
     return ok ? GC_OK : gc_fail_memory();
 }
 
-static gc_status assemble_rsa(EVP_PKEY **pair, BIGNUM *const parts[RSA_PARTS])
-{
-    static const char *const names[RSA_PARTS] = {
-        OSSL_PKEY_PARAM_RSA_N,         OSSL_PKEY_PARAM_RSA_E,
-        OSSL_PKEY_PARAM_RSA_D,         OSSL_PKEY_PARAM_RSA_COEFFICIENT1,
-        OSSL_PKEY_PARAM_RSA_FACTOR1,   OSSL_PKEY_PARAM_RSA_FACTOR2,
-        OSSL_PKEY_PARAM_RSA_EXPONENT1, OSSL_PKEY_PARAM_RSA_EXPONENT2,
-    };
-    OSSL_PARAM_BLD *builder = OSSL_PARAM_BLD_new();
-    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_name(NULL, "RSA", NULL);
-    bool ok = builder && context;
-
-    for (int i = 0; ok && i < RSA_PARTS && parts[i]; i++)
-        ok = OSSL_PARAM_BLD_push_BN(builder, names[i], parts[i]);
-    OSSL_PARAM *parameters = ok ? OSSL_PARAM_BLD_to_param(builder) : NULL;
-    ok = parameters && EVP_PKEY_fromdata_init(context) == 1 &&
-         EVP_PKEY_fromdata(context, pair, EVP_PKEY_KEYPAIR, parameters) == 1;
-    OSSL_PARAM_free(parameters);
-    OSSL_PARAM_BLD_free(builder);
-    EVP_PKEY_CTX_free(context);
-    return ok ? GC_OK : gc_fail_libcrypto("cannot load the RSA key");
-}
-
+/* SSH stores no exponents for the primes. */
 static gc_status read_rsa(EVP_PKEY **pair, struct gc_wire *wire, const int *order, size_t count)
 {
-    BIGNUM *parts[RSA_PARTS] = {0};
+    BIGNUM *parts[GC_RSA_PARTS] = {0};
     gc_status status = GC_OK;
 
     for (size_t i = 0; status == GC_OK && i < count; i++)
         status = read_integer(&parts[order[i]], wire);
-    if (status == GC_OK && parts[D])
-        status = reduce_exponent(&parts[D_MOD_P], parts[D], parts[P]);
-    if (status == GC_OK && parts[D])
-        status = reduce_exponent(&parts[D_MOD_Q], parts[D], parts[Q]);
+    if (status == GC_OK && parts[GC_RSA_D])
+        status = reduce_exponent(&parts[GC_RSA_D_MOD_P], parts[GC_RSA_D], parts[GC_RSA_P]);
+    if (status == GC_OK && parts[GC_RSA_D])
+        status = reduce_exponent(&parts[GC_RSA_D_MOD_Q], parts[GC_RSA_D], parts[GC_RSA_Q]);
     if (status == GC_OK)
-        status = assemble_rsa(pair, parts);
-    for (int i = 0; i < RSA_PARTS; i++)
+        status = gc_rsa_key_assemble(pair, parts);
+    for (int i = 0; i < GC_RSA_PARTS; i++)
         BN_clear_free(parts[i]);
     return status;
 }
@@ -132,7 +107,7 @@ static gc_status refuse_type(struct gc_wire type)
 
 gc_status gc_wire_public_key(EVP_PKEY **pair, struct gc_wire blob)
 {
-    static const int order[] = {E, N};
+    static const int order[] = {GC_RSA_E, GC_RSA_N};
     struct gc_wire type = gc_wire_string(&blob);
     gc_status status;
 
@@ -152,7 +127,7 @@ gc_status gc_wire_public_key(EVP_PKEY **pair, struct gc_wire blob)
 
 gc_status gc_wire_private_key(EVP_PKEY **pair, struct gc_wire *wire)
 {
-    static const int order[] = {N, E, D, Q_INVERSE, P, Q};
+    static const int order[] = {GC_RSA_N, GC_RSA_E, GC_RSA_D, GC_RSA_Q_INVERSE, GC_RSA_P, GC_RSA_Q};
     struct gc_wire type = gc_wire_string(wire);
 
     if (gc_wire_equals(type, "ssh-rsa"))
