@@ -258,8 +258,10 @@ static gc_status follow_stream(struct gc_engine *engine, const struct gc_batch *
     if (!backend->wait_for_stream)
         return gc_fail(GC_ERR_ARGUMENT, "the %s back end cannot use CUDA memory", backend->name);
     if (keys_stay_on_host(batch))
-        return gc_fail(GC_ERR_ARGUMENT, "%s on device memory needs leave to send keys to the GPU",
-                       batch->operation->name);
+        return gc_fail(
+            GC_ERR_ARGUMENT,
+            "%s on device memory needs GPUCRYPT_KEYS_ON_GPU, or in Python keys_on_gpu=True",
+            batch->operation->name);
     gc_status status = backend->check_stream(engine->device, batch->stream);
     return status == GC_OK ? backend->wait_for_stream(engine->device, batch->stream) : status;
 }

@@ -289,9 +289,9 @@ static gc_status sample_add(struct gc_sample *sample)
     return GC_OK;
 }
 
-#define ON_GPU(module)                                                                         \
-    .steps = {{&gc_module_##module}}, .gpu_cores = 1000, .gpu_items = 16384, .test_items = 32, \
-    .speed_items = 270336
+#define ON_GPU(name)                                                                 \
+    .steps = {{.module = &gc_module_##name}}, .gpu_cores = 1000, .gpu_items = 16384, \
+    .test_items = 32, .speed_items = 270336
 
 const struct gc_operation gc_operation_ed25519_keygen = {
     .name = "ed25519-keygen",
@@ -319,9 +319,9 @@ const struct gc_operation gc_operation_ed25519_sign = {
 
 const struct gc_operation gc_operation_ed25519_verify = {
     .name = "ed25519-verify",
-    .columns = {[GC_ED25519_KEY] = {"public key", GC_CURVE_SIZE},
+    .columns = {[GC_ED25519_KEY] = {"public key", .size = GC_CURVE_SIZE},
                 [GC_ED25519_MESSAGE] = {"message", .secret = true},
-                [GC_ED25519_SIGNATURE] = {"signature", GC_ED25519_SIGNATURE_SIZE}},
+                [GC_ED25519_SIGNATURE] = {"signature", .size = GC_ED25519_SIGNATURE_SIZE}},
     .run = run_verify,
     .cost = signature_cost,
     .sample = sample_verify,
@@ -344,7 +344,7 @@ const struct gc_operation gc_operation_ed25519_add_pair = {
 
 const struct gc_operation gc_operation_ed25519_add_public = {
     .name = "ed25519-add-public",
-    .columns = {[GC_ADD_PARENT] = {"public key", GC_CURVE_SIZE},
+    .columns = {[GC_ADD_PARENT] = {"public key", .size = GC_CURVE_SIZE},
                 [GC_ADD_SCALAR] = {"scalar", GC_CURVE_SIZE, .secret = true},
                 [GC_ADD_CHILD] = {"child's public key", GC_CURVE_SIZE, .output = true}},
     .run = run_add,

@@ -117,6 +117,9 @@ static gc_status make_sample(struct gc_sample *sample)
     return GC_OK;
 }
 
+/* One group on each of an H100's units. Slices this small let copies overlap with kernels. */
+enum { LAYER_ITEMS = 132 * 128 / GC_RSA_PRIVATE_TEAM };
+
 #define RSA_NUMBERS                                                                          \
     [GC_RSA_INPUT] = {"input", .secret = true}, [GC_RSA_OUTPUT] = {"output", .output = true, \
                                                                    .secret = true}
@@ -130,10 +133,12 @@ static gc_status make_sample(struct gc_sample *sample)
                                     .private_key = true, .alignment = 8},                   \
                     RSA_NUMBERS,                                                            \
                     [GC_RSA_BLIND] = {"blind", .secret = true}},                            \
-        .steps = {{&gc_module_rsa##bits, GC_RSA_PRIVATE_TEAM}},                             \
+        .steps = {{&gc_module_rsa##bits, .threads_per_item = GC_RSA_PRIVATE_TEAM}},         \
         .scratch_per_item = GC_RSA_SCRATCH_NUMBERS * GC_RSA_PRIVATE_TEAM *                  \
                             GC_RSA_LIMBS((bits) / 2, GC_RSA_PRIVATE_TEAM) * sizeof(gc_u32), \
-        .gpu_cores = 350, .gpu_items = 4224, .test_items = 4, .speed_items = 16896,         \
+        .gpu_cores = 350, .gpu_items = LAYER_ITEMS,                                         \
+        .slice_size = LAYER_ITEMS * (3 * (bits) / 8 + 1), .test_items = 4,                  \
+        .speed_items = 6 * LAYER_ITEMS,                                                     \
     }
 
 const struct gc_operation gc_operation_rsa2048 = RSA_PRIVATE(2048);
@@ -145,7 +150,8 @@ const struct gc_operation gc_operation_rsa_public = {
     RSA_HOST,
     .columns = {[GC_RSA_KEY] = {"public key", sizeof(struct gc_rsa_public_key), .alignment = 8},
                 RSA_NUMBERS},
-    .steps = {{&gc_module_rsa_public, GC_RSA_PUBLIC_TEAM}},
+    .steps = {{&gc_module_rsa_public, .threads_per_item = GC_RSA_PUBLIC_TEAM}},
+    .slice_size = 8 << 20,
     .gpu_cores = 100,
     .gpu_items = 2112,
     .test_items = 20,

@@ -82,7 +82,7 @@ const struct gc_operation gc_operation_x25519 = {
                 [GC_X25519_PRODUCT] = {"shared secret", GC_CURVE_SIZE, .output = true,
                                        .secret = true}},
     .run = run,
-    .steps = {{&gc_module_x25519}},
+    .steps = {{.module = &gc_module_x25519}},
     .cost = cost,
     .gpu_cores = 500,
     .gpu_items = 16384,

@@ -14,7 +14,7 @@
 
 #define LIMB_BITS GC_RSA_LIMB_BITS
 #define LIMB_MASK ((1u << LIMB_BITS) - 1)
-#define EACH_LIMB(i) TEAM_UNROLL for (gc_u32 i = 0; i < LIMBS; i++)
+#define EACH_LIMB(i) TEAM_UNROLL for (gc_u32 i = 0; (i) < LIMBS; (i)++)
 
 /* Below R. Unless the number is settled, a member's lowest limb may exceed 29 bits by a few units.
  */

@@ -39,7 +39,7 @@ GC_DEVICE gc_u32 team_read(const gc_u32 values[TEAM_HELD], gc_u32 rank)
 #endif
 
 #define TEAM_THREADS (TEAM_SIZE / TEAM_HELD)
-#define EACH_MEMBER(held) for (gc_u32 held = 0; held < TEAM_HELD; held++)
+#define EACH_MEMBER(held) for (gc_u32 held = 0; (held) < TEAM_HELD; (held)++)
 
 /* The ranks form a ring: the lowest is above the highest. */
 GC_DEVICE gc_u32 team_read_above(const gc_u32 values[TEAM_HELD], gc_u32 rank)

@@ -157,23 +157,23 @@ static double cost(const struct gc_batch *batch, size_t item)
 
 const struct gc_operation gc_operation_rsa_encrypt = {
     SCHEME("rsa-encrypt", run_oaep),
-    .columns = {{"message"}, {"ciphertext", .output = true}, {"label"}},
+    .columns = {{.name = "message"}, {"ciphertext", .output = true}, {.name = "label"}},
 };
 
 const struct gc_operation gc_operation_rsa_decrypt = {
     SCHEME("rsa-decrypt", run_oaep),
     .columns = {{"message", .output = true, .length_column = GC_RSA_LENGTH},
-                {"ciphertext"},
-                {"label"},
+                {.name = "ciphertext"},
+                {.name = "label"},
                 {"length", sizeof(uint32_t), .output = true}},
 };
 
 const struct gc_operation gc_operation_rsa_sign = {
     SCHEME("rsa-sign", run_pkcs1),
-    .columns = {{"message"}, {"signature", .output = true}},
+    .columns = {{.name = "message"}, {"signature", .output = true}},
 };
 
 const struct gc_operation gc_operation_rsa_verify = {
     SCHEME("rsa-verify", run_pkcs1),
-    .columns = {{"message"}, {"signature"}},
+    .columns = {{.name = "message"}, {.name = "signature"}},
 };

@@ -57,7 +57,7 @@ static void run_ed25519_verify(void)
 static void run_rsa(void)
 {
     static gc_u32 scratch[GC_RSA_SCRATCH_NUMBERS * TEAM_SIZE * LIMBS];
-    struct gc_rsa_private_key key;
+    struct gc_rsa_private_key key = {0};
 
     VALGRIND_MAKE_MEM_UNDEFINED(&key, sizeof key);
     key.public_key.exponent = 65537;

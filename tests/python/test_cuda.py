@@ -194,3 +194,32 @@ def test_large_files_take_bounded_memory(key, path, allocator):
     host, device = json.loads(result.stdout)
     assert host < 512 << 20
     assert device < 512 << 20
+
+
+def test_curve_keys_can_stay_on_the_device():
+    """The CPU's results are libcrypto's. No item is aligned, and no byte around them changes."""
+    count, batch = 1000, gpucrypt.batch
+    seeds, texts = (batch.Column(noise(count * size), width=size) for size in (32, 37))
+
+    def rows(width, data=b""):
+        buffer = torch.full((count * width + 2,), FILL, dtype=torch.uint8, device="cuda")
+        buffer[1 : 1 + len(data)] = torch.tensor(list(data), dtype=torch.uint8)
+        buffers.append(buffer)
+        return buffer[1:-1].view(count, width)
+
+    buffers = []
+    given, messages = rows(32, seeds.data), rows(37, texts.data)
+    pairs, public, signatures, secrets = rows(64), rows(32), rows(64), rows(32)
+    with pytest.raises(ValueError, match="keys_on_gpu"):
+        batch.ed25519_keygen(given)
+    batch.ed25519_keygen(given, out=pairs, public_out=public, keys_on_gpu=True)
+    batch.ed25519_sign(pairs, messages, out=signatures, keys_on_gpu=True)
+    batch.x25519(given, public, out=secrets, keys_on_gpu=True)
+
+    wanted = batch.ed25519_keygen(seeds)
+    assert to_bytes(signatures) == batch.ed25519_sign(wanted.pairs, texts).data
+    assert to_bytes(secrets) == batch.x25519(seeds, wanted.public_keys).values.data
+    signatures[7, 40] ^= 1
+    verdicts = batch.ed25519_verify(public, messages, signatures)
+    assert list(verdicts) == [item != 7 for item in range(count)]
+    assert all(each[0] == each[-1] == FILL for each in buffers)

@@ -17,6 +17,10 @@ struct test_engine {
  */
 const struct test_engine *engines_open(bool with_lesser);
 
+/* Loops over the list, which the program keeps in `engines`. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+#define EACH_ENGINE(each) for (const struct test_engine *each = engines; each->engine; each++)
+
 void engines_close(void);
 
 #endif

@@ -11,8 +11,6 @@
 
 static const struct test_engine *engines;
 
-#define EACH_ENGINE(each) for (const struct test_engine *each = engines; each->engine; each++)
-
 static void every_operation_agrees_with_the_cpu(void)
 {
     struct gc_engine *cpu;

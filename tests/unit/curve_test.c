@@ -14,7 +14,6 @@ static const struct test_engine *engines;
 static struct gc_engine *cpu; /* libcrypto */
 static size_t seeded_items;
 
-#define EACH_ENGINE(each) for (const struct test_engine *each = engines; each->engine; each++)
 #define COLUMN(array) ((struct gc_column){.data = (array), .size = sizeof(array)[0]})
 
 static bool passed[MOST_ITEMS];

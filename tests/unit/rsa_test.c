@@ -16,7 +16,6 @@ enum { MOST_ITEMS = 160, MOST_SIZE = 640 };
 
 static const struct test_engine *engines;
 
-#define EACH_ENGINE(each) for (const struct test_engine *each = engines; each->engine; each++)
 static BN_CTX *scratch;
 
 /* 2^power + offset. Nearly all the limbs of these primes are all ones, or all zeros. */

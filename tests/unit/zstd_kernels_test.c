@@ -205,8 +205,6 @@ static void check_with_the_command(const struct gc_batch *batch)
     CHECK(pclose(command) == 0);
 }
 
-#define EACH_ENGINE(each) for (const struct test_engine *each = engines; each->engine; each++)
-
 static void check_items(void)
 {
     bool checked = false;
