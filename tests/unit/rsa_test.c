@@ -372,6 +372,36 @@ static void keys_that_fit_no_kernel_stay_on_the_cpu(void)
     EVP_PKEY_CTX_free(maker);
 }
 
+/* For this much work, "auto" pads by itself and offers the raw operation to a GPU, in rounds. */
+static void a_long_batch_keeps_its_order(void)
+{
+    enum { COUNT = 70000, SIZE = 128, CHECKED = 8 };
+    static uint32_t counters[COUNT];
+    static uint8_t ciphertexts[COUNT][SIZE];
+    static bool verdicts[COUNT];
+    EVP_PKEY *key = make_key(ones512, zeros512, 3);
+    struct gc_batch batch = scheme_batch(&gc_operation_rsa_encrypt, key, GC_RSA_SHA256, 0, 4);
+    struct gc_engine *engine;
+
+    for (uint32_t i = 0; i < COUNT; i++)
+        counters[i] = i;
+    CHECK_OK(gc_engine_open(&engine, &(struct gc_engine_config){.backend = "auto"}));
+    batch.more = COUNT;
+    CHECK_OK(run(engine, batch));
+    batch.more = 0, batch.count = COUNT, batch.passed = verdicts;
+    batch.columns[GC_RSA_MESSAGE].data = counters;
+    batch.columns[GC_RSA_NUMBER].data = ciphertexts;
+    CHECK_OK(run(engine, batch));
+    gc_engine_close(engine);
+
+    for (size_t i = 0; i < CHECKED; i++)
+        memcpy(numbers + i * SIZE, ciphertexts[COUNT - 1 - i * 1000], SIZE);
+    CHECK_OK(run(cpu, scheme_batch(&gc_operation_rsa_decrypt, key, GC_RSA_SHA256, CHECKED, 4)));
+    for (size_t i = 0; i < CHECKED; i++)
+        CHECK(memcmp(opened + 4 * i, &counters[COUNT - 1 - i * 1000], 4) == 0);
+    EVP_PKEY_free(key);
+}
+
 int main(void)
 {
     scratch = BN_CTX_new();
@@ -388,6 +418,7 @@ int main(void)
     RUN(signatures_equal_libcrypto_s_and_forgeries_fail);
     RUN(a_private_key_goes_to_a_gpu_only_when_allowed);
     RUN(keys_that_fit_no_kernel_stay_on_the_cpu);
+    RUN(a_long_batch_keeps_its_order);
     gc_engine_close(cpu);
     engines_close();
     BN_CTX_end(scratch);
