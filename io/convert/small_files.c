@@ -172,8 +172,8 @@ static gc_status run_batch(const struct gc_small_files *files, enum gc_direction
     const struct gc_cipher *cipher = files->cipher;
     struct gc_batch batch = {
         operation_of(cipher, direction), files->count, passed,
-        .columns = {[GC_MESSAGE_KEY] = {keys->secrets, cipher->key_size},
-                    [GC_MESSAGE_IV] = {keys->ivs, iv_size_of(cipher)},
+        .columns = {[GC_MESSAGE_KEY] = {keys->secrets, .size = cipher->key_size},
+                    [GC_MESSAGE_IV] = {keys->ivs, .size = iv_size_of(cipher)},
                     [GC_MESSAGE_INPUT] = column_in(in, files->starts, files->sizes),
                     [GC_MESSAGE_OUTPUT] = column_in(out, files->starts, files->sizes)}};
 

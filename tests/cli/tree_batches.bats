@@ -56,6 +56,16 @@ needs_gpu_backend() {
     diff -r t back/o/t
 }
 
+@test "windows follow one another even if no thread can be started" {
+    needs_no_sanitizer "the sanitizers end the run when one of their own calls fails"
+    needs_tracing
+    numbered 130
+    inject log clone:1+:EAGAIN -- "${E[@]}" -threads 2 -outdir o t
+    grep -q '^clone.* injected' log
+    inject log clone:2+:EAGAIN -- "${D[@]}" -threads 2 -outdir back o
+    diff -r t back/o/t
+}
+
 # For 200 files, auto expects this to take one core 0.5 s, just enough to repay a GPU.
 SLOW=(-aes-256-cbc -iter 25000 -k secret)
 
