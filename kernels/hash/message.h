@@ -15,9 +15,9 @@ GC_DEVICE void sha_load_aligned(sha_word w[16], GC_GLOBAL const sha_quad *block)
         sha_quad quad = block[q];
         GC_UNROLL
         for (int i = 0; i < 4; i += SHA_WORD_SIZE / 4) {
-            gc_u64 high = gc_byte_swap(quad.word[i]), low = gc_byte_swap(quad.word[i | 1]);
+            gc_u64 high = gc_byte_swap(quad.word[i]);
             w[(16 * q + 4 * i) / SHA_WORD_SIZE] =
-                sha_splat((sha_scalar)SHA_PICK(high, high << 32 | low));
+                sha_splat((sha_scalar)SHA_PICK(high, high << 32 | gc_byte_swap(quad.word[i | 1])));
         }
     }
 }

@@ -49,13 +49,13 @@ static gc_status make_sample(struct gc_sample *sample)
 }
 
 /* Copying a message to a GPU takes about as long as hashing it, so "auto" stays on the CPU. */
-#define DIGEST(bits)                                                                        \
-    {                                                                                       \
-        .name = "sha" #bits,                                                                \
-        .columns = {[GC_HASH_MESSAGE] = {"message", .secret = true},                        \
-                    [GC_HASH_DIGEST] = {"digest", (bits) / 8, .output = true}},             \
-        .run = run, .steps = {{&gc_module_sha##bits}}, .cost = cost, .sample = make_sample, \
-        .test_items = 301, .speed_items = 270336, .unit = "B",                              \
+#define DIGEST(bits)                                                                  \
+    {                                                                                 \
+        .name = "sha" #bits,                                                          \
+        .columns = {[GC_HASH_MESSAGE] = {"message", .secret = true},                  \
+                    [GC_HASH_DIGEST] = {"digest", (bits) / 8, .output = true}},       \
+        .run = run, .steps = {{.module = &gc_module_sha##bits}}, .cost = cost,        \
+        .sample = make_sample, .test_items = 301, .speed_items = 270336, .unit = "B", \
     }
 
 const struct gc_operation gc_operation_sha256 = DIGEST(256), gc_operation_sha512 = DIGEST(512);

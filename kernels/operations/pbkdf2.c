@@ -72,16 +72,16 @@ static gc_status make_sample(struct gc_sample *sample)
 }
 
 /* One warp to each of an H100's 528 schedulers already keeps them nearly busy. */
-#define PBKDF2(bits)                                                                          \
-    {                                                                                         \
-        .name = "pbkdf2-sha" #bits,                                                           \
-        .columns = {[GC_PBKDF2_PASSWORD] = {"password", .secret = true},                      \
-                    [GC_PBKDF2_SALT] = {.name = "salt"},                                      \
-                    [GC_PBKDF2_BLOCK] = {"key", (bits) / 8, .output = true, .secret = true}}, \
-        .check = check, .run = run, .bundle = 4096 / (bits),                                  \
-        .steps = {{&gc_module_pbkdf2_sha##bits}}, .slice_size = 32 << 20, .cost = cost,       \
-        .gpu_cores = 300, .gpu_items = 20000, .sample = make_sample, .test_items = 150,       \
-        .speed_items = 135168, .unit = "rounds",                                              \
+#define PBKDF2(bits)                                                                              \
+    {                                                                                             \
+        .name = "pbkdf2-sha" #bits,                                                               \
+        .columns = {[GC_PBKDF2_PASSWORD] = {"password", .secret = true},                          \
+                    [GC_PBKDF2_SALT] = {.name = "salt"},                                          \
+                    [GC_PBKDF2_BLOCK] = {"key", (bits) / 8, .output = true, .secret = true}},     \
+        .check = check, .run = run, .bundle = 4096 / (bits),                                      \
+        .steps = {{.module = &gc_module_pbkdf2_sha##bits}}, .slice_size = 32 << 20, .cost = cost, \
+        .gpu_cores = 300, .gpu_items = 20000, .sample = make_sample, .test_items = 150,           \
+        .speed_items = (bits) == 256 ? 135168 : 33792, .unit = "rounds",                          \
     }
 
 const struct gc_operation gc_operation_pbkdf2_sha256 = PBKDF2(256);
