@@ -129,7 +129,7 @@ static gc_status generate(const struct keygen *keygen)
     /* Either the key is saved and its recipient printed, or neither. */
     if (status == GC_OK &&
         (status = announce(&output, key ? key->recipient : NULL, keygen->as_age)) != GC_OK &&
-        output.staging && unlink(options->out) != 0)
+        options->out && output.staging && unlink(options->out) != 0)
         gc_hint("the key was saved all the same, in %s", options->out);
     gc_output_release(&output);
     gc_wipe(identity, sizeof identity);

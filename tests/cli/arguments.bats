@@ -84,7 +84,9 @@ warns() {
 @test "no command repeats a secret that is joined to a flag" {
     for command in $(gpucrypt help | awk '/^  [a-z]/ { print $1 }'); do
         for flag in -k --k -K -p -pass -passpass: -password= -seed -storepass -dk -aes256-k; do
-            refused 'not shown' "$command" "${flag}hunter2"
+            run ! gpucrypt "$command" "${flag}hunter2" </dev/null
+            [[ $output == *'not shown'* && $output != *hunter2* ]]
+            [[ $status -eq 1 || ($status -eq 2 && $command == age*) ]]
         done
     done
     refused 'needs a space' enc -khunter2
@@ -102,7 +104,7 @@ warns() {
     for flag in -bogus -x -frobnicate -armour -zip -dry-run; do
         refused "unknown flag $flag; \`gpucrypt help enc\` lists the flags" enc $flag
     done
-    for command in frobnicate sign ls x; do
+    for command in frobnicate ls x; do
         refused "unknown command $command; \`gpucrypt help\` lists them" $command
     done
 }

@@ -99,6 +99,12 @@ works_on() {
     works_on rclone --vfs-cache-mode writes --vfs-write-back 0s
 }
 
+@test "keygen says that exFAT cannot keep an identity private" {
+    mount_fuse exfat work
+    gpucrypt keygen -out work/key 2>messages
+    grep -q 'anyone can read work/key, because its file system has no permissions' messages
+}
+
 @test "a full exFAT disk changes nothing" {
     fixtures
     mount_fuse exfat work
