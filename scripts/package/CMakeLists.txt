@@ -18,6 +18,12 @@ install(FILES ${root}/cmd/args/completions/gpucrypt.zsh
         DESTINATION ${data}/zsh/site-functions RENAME _gpucrypt)
 install(FILES ${root}/cmd/args/completions/gpucrypt.fish DESTINATION ${data}/fish/vendor_completions.d)
 
+install(PROGRAMS ${root}/desktop/gpucrypt-desktop TYPE BIN)
+install(FILES ${root}/desktop/gpucrypt.xml DESTINATION ${data}/mime/packages)
+install(FILES ${root}/desktop/gpucrypt-open.desktop ${root}/desktop/gpucrypt-seal.desktop
+        DESTINATION ${data}/applications)
+install(FILES ${root}/desktop/gpucrypt-dolphin.desktop DESTINATION ${data}/kio/servicemenus)
+
 set(cmake_package ${CMAKE_INSTALL_LIBDIR}/cmake/gpucrypt)
 install(TARGETS gc_library EXPORT gpucrypt INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES ${root}/kernels/gpucrypt.h ${root}/kernels/gpucrypt_batch.h
@@ -45,5 +51,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON) # which also runs ldconfig
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libarchive13 | libarchive13t64, libzstd1") # loaded on first use
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS ocl-icd-libopencl1)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ocl-icd-libopencl1, zenity")
 include(CPack)

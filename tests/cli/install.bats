@@ -50,18 +50,24 @@ LIB/pkgconfig/gpucrypt.pc
 bin/gpucrypt
 bin/gpucrypt-age
 bin/gpucrypt-age-keygen
+bin/gpucrypt-desktop
 include/gpucrypt.h
 include/gpucrypt_batch.h
 include/gpucrypt_file.h
+share/applications/gpucrypt-open.desktop
+share/applications/gpucrypt-seal.desktop
 share/bash-completion/completions/gpucrypt
 share/doc/gpucrypt/LICENSE
+share/doc/gpucrypt/desktop.png
 share/doc/gpucrypt/examples/CMakeLists.txt
 share/doc/gpucrypt/examples/ctr.c
 share/doc/gpucrypt/examples/tensor.py
 share/doc/gpucrypt/speed.svg
 share/doc/gpucrypt/speed.tsv
 share/fish/vendor_completions.d/gpucrypt.fish
+share/kio/servicemenus/gpucrypt-dolphin.desktop
 share/man/man1/gpucrypt.1
+share/mime/packages/gpucrypt.xml
 share/zsh/site-functions/_gpucrypt
 END
     command_works "$PREFIX/bin/gpucrypt"
