@@ -7,7 +7,7 @@
  *   sequences_kernel.h  codes the sequences with FSE
  *   frame_kernel.h      joins those pieces, or stores the block raw or as a run
  *
- * A match may reach into the data before its block, but a block takes no table or repeat offset
+ * A match may reach into the block before, but a block takes no table or repeat offset
  * from another. Threads share memory only through barriers, and through atomics whose order does
  * not matter, so the output depends on the data and the group size alone.
  */
@@ -19,7 +19,8 @@
 
 enum {
     GC_BLOCK_SIZE = 1 << 17,
-    GC_WINDOW_LOG = 17, /* the least that allows such blocks; no offset is half as long */
+    GC_WINDOW_LOG = 18, /* a block, and the one before it */
+    GC_STRIDE = 32,
     GC_MAX_SEQUENCES = GC_BLOCK_SIZE / 5,
     GC_HEAD_WORDS = 64,
     GC_STREAM_WORDS = GC_BLOCK_SIZE / 4,
@@ -32,6 +33,12 @@ struct gc_section {
     gc_u32 body[GC_STREAM_WORDS];
 };
 
+/* Offsets that may match, or 0: one for each position of the block, and one for each stride. */
+struct gc_candidates {
+    unsigned short near[GC_BLOCK_SIZE + 8]; /* gc_load() reads ahead */
+    gc_u32 far[GC_BLOCK_SIZE / GC_STRIDE];
+};
+
 struct gc_block_scratch {
     gc_u32 is_run; /* of one byte */
     gc_u32 literal_count, sequence_count;
@@ -42,7 +49,7 @@ struct gc_block_scratch {
 
     union {
         struct {
-            unsigned short candidates[GC_BLOCK_SIZE + 8]; /* gc_load() reads ahead */
+            struct gc_candidates candidates;
             gc_u64 matches[GC_MAX_SEQUENCES];
         } search;
         struct {

@@ -75,7 +75,7 @@ GC_DEVICE GC_GLOBAL unsigned char *gc_append_block(GC_GLOBAL unsigned char *out,
 
 GC_BATCH_KERNEL
 {
-    GC_EACH_GROUP_PART (part) {
+    GC_EACH_PART (part, GC_THREADS) {
         gc_u32 item = part / GC_PARTS, first = item * GC_PARTS;
         GC_GLOBAL unsigned char *frame = GC_OUTPUT(GC_ZSTD_FRAME, item);
         GC_GLOBAL unsigned char *out = frame + GC_FRAME_HEADER_SIZE;

@@ -142,7 +142,7 @@ GC_BATCH_KERNEL
 {
     GC_SHARED struct gc_literal_memory memory;
 
-    GC_EACH_GROUP_PART (part) {
+    GC_EACH_PART (part, GC_THREADS) {
         gc_code_literals(GC_BLOCK_SCRATCH(part), &memory);
         GC_BARRIER();
     }

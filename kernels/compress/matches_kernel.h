@@ -13,7 +13,7 @@ struct gc_segments {
 };
 
 union gc_match_memory {
-    gc_u32 table[GC_HASH_SLOTS];
+    struct gc_hash_tables tables;
     struct gc_segments segments;
 };
 
@@ -119,14 +119,14 @@ GC_BATCH_KERNEL
 {
     GC_SHARED union gc_match_memory memory;
 
-    GC_EACH_GROUP_PART (part) {
+    GC_EACH_PART (part, GC_THREADS) {
         struct gc_block block = GC_BLOCK(part);
         GC_GLOBAL struct gc_block_scratch *scratch = GC_BLOCK_SCRATCH(part);
-        GC_GLOBAL unsigned short *candidates = scratch->stage.search.candidates;
+        GC_GLOBAL struct gc_candidates *candidates = &scratch->stage.search.candidates;
         struct gc_share share = {0, 0,
                                  scratch->stage.search.matches + GC_THREAD * GC_SEGMENT_MATCHES};
 
-        gc_find_candidates(candidates, memory.table, block);
+        gc_find_candidates(candidates, &memory.tables, block);
         GC_BARRIER();
         share.count = gc_parse(share.matches, candidates, block);
         gc_join_segments(scratch, &memory.segments, share, block);

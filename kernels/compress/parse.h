@@ -12,7 +12,7 @@ enum {
 };
 
 /* A rough count of the bits that a match saves for each byte, and of those that it costs. */
-enum { GC_BYTE_GAIN = 5, GC_SEQUENCE_COST = 10, GC_DELAY_COST = 2 };
+enum { GC_BYTE_GAIN = 5, GC_SEQUENCE_COST = 16, GC_DELAY_COST = 2 };
 
 struct gc_match {
     gc_u32 start, length, offset;
@@ -32,7 +32,7 @@ GC_DEVICE struct gc_match gc_unpack_match(gc_u64 word)
 /* Positions count from the start of the frame's data. */
 struct gc_parser {
     GC_GLOBAL const unsigned char *data;
-    GC_GLOBAL const unsigned char *candidates;
+    GC_GLOBAL const struct gc_candidates *candidates;
     gc_u32 block_start;
     gc_u32 end, limit; /* matches start before the one, and end by the other */
 
@@ -76,23 +76,37 @@ GC_DEVICE void gc_consider(struct gc_parser *parser, gc_u32 delay, gc_u32 offset
     }
 }
 
-/* The candidates of four positions, from the current one. */
-GC_DEVICE gc_u64 gc_next_candidates(const struct gc_parser *parser)
+/* Those of four positions, from the current one. */
+GC_DEVICE gc_u64 gc_near_candidates(const struct gc_parser *parser)
 {
-    return gc_load(parser->candidates, 2 * (parser->at - parser->block_start));
+    return gc_load(parser->candidates->near, 2 * (parser->at - parser->block_start));
 }
 
-/* Moves to the next position that has a candidate, or where the last offset matches again. */
+/* It may have been found later in the stride, and point before the data from here. */
+GC_DEVICE gc_u32 gc_far_candidate(const struct gc_parser *parser)
+{
+    gc_u32 offset = parser->candidates->far[(parser->at - parser->block_start) / GC_STRIDE];
+    return offset <= parser->at ? offset : 0;
+}
+
+/* Of the next eight bytes from those at an offset. Without an offset, they all differ. */
+GC_DEVICE gc_u64 gc_difference(const struct gc_parser *parser, gc_u32 offset)
+{
+    return offset ? gc_load(parser->data, parser->at) ^ gc_load(parser->data, parser->at - offset)
+                  : ~(gc_u64)0;
+}
+
+/* Moves to the next position that has a near candidate, or matches at the last or a far offset. */
 GC_DEVICE bool gc_seek(struct gc_parser *parser)
 {
     for (gc_u32 skip = 4; skip == 4 && parser->at < parser->end; parser->at += skip) {
-        gc_u32 at = parser->at, offset = parser->recent[0];
-        gc_u64 candidates = gc_next_candidates(parser);
-        gc_u64 difference = gc_load(parser->data, at) ^ gc_load(parser->data, at - offset);
+        gc_u64 near = gc_near_candidates(parser);
+        gc_u64 repeat = gc_difference(parser, parser->recent[0]);
+        gc_u64 far = gc_difference(parser, gc_far_candidate(parser));
 
         GC_UNROLL
         for (gc_u32 i = 4; i-- > 0;)
-            if ((candidates >> 16 * i & 0xffff) || (offset && (gc_u32)(difference >> 8 * i) == 0))
+            if ((near >> 16 * i & 0xffff) || !(gc_u32)(repeat >> 8 * i) || !(gc_u32)(far >> 8 * i))
                 skip = i;
     }
     return parser->at < parser->end;
@@ -101,13 +115,14 @@ GC_DEVICE bool gc_seek(struct gc_parser *parser)
 /* Tries this position and the next. The best match is left without an offset if none pays. */
 GC_DEVICE void gc_choose(struct gc_parser *parser)
 {
-    gc_u32 candidates = (gc_u32)gc_next_candidates(parser);
+    gc_u32 candidates = (gc_u32)gc_near_candidates(parser);
 
     parser->best.offset = 0;
     parser->best_gain = 0;
     gc_consider(parser, 0, candidates & 0xffff);
     gc_consider(parser, 0, parser->recent[0]);
     gc_consider(parser, 0, parser->recent[1]);
+    gc_consider(parser, 0, gc_far_candidate(parser));
     if (parser->at + 1 < parser->end) {
         gc_consider(parser, 1, parser->recent[0]);
         gc_consider(parser, 1, candidates >> 16);
@@ -127,14 +142,14 @@ GC_DEVICE struct gc_match gc_extend_back(const struct gc_parser *parser, struct 
 }
 
 /* Returns how many matches it has stored, in order. Their starts count from the block's. */
-GC_DEVICE gc_u32 gc_parse(GC_GLOBAL gc_u64 *matches, GC_GLOBAL const void *candidates,
-                          struct gc_block block)
+GC_DEVICE gc_u32 gc_parse(GC_GLOBAL gc_u64 *matches,
+                          GC_GLOBAL const struct gc_candidates *candidates, struct gc_block block)
 {
     gc_u32 start = block.start + GC_THREAD * GC_SEGMENT, count = 0;
     gc_u32 end = min(start + GC_SEGMENT, gc_search_end(block));
-    struct gc_parser parser = {block.data, (GC_GLOBAL const unsigned char *)candidates, block.start,
-                               end,        min(end + GC_OVERRUN, gc_search_end(block)), start,
-                               start};
+    struct gc_parser parser = {
+        block.data, candidates, block.start, end, min(end + GC_OVERRUN, gc_search_end(block)),
+        start,      start};
 
     while (count < GC_SEGMENT_MATCHES && gc_seek(&parser)) {
         gc_choose(&parser);
