@@ -70,17 +70,21 @@ static cudaStream_t stream_of(void *queue)
     return ((struct gc_cuda_queue *)queue)->stream;
 }
 
-static gc_status upload(struct gc_gpu *gpu, void *queue, void *to, const void *from, size_t size)
+static gc_status upload(struct gc_gpu *gpu, void *queue, void *to, size_t to_offset,
+                        const void *from, size_t size)
 {
     return GC_CUDA_CALL(gpu,
-                        cudaMemcpyAsync(to, from, size, cudaMemcpyHostToDevice, stream_of(queue)),
+                        cudaMemcpyAsync((char *)to + to_offset, from, size, cudaMemcpyHostToDevice,
+                                        stream_of(queue)),
                         "copy to the device");
 }
 
-static gc_status download(struct gc_gpu *gpu, void *queue, void *to, void *from, size_t size)
+static gc_status download(struct gc_gpu *gpu, void *queue, void *to, void *from, size_t from_offset,
+                          size_t size)
 {
     return GC_CUDA_CALL(gpu,
-                        cudaMemcpyAsync(to, from, size, cudaMemcpyDeviceToHost, stream_of(queue)),
+                        cudaMemcpyAsync(to, (char *)from + from_offset, size,
+                                        cudaMemcpyDeviceToHost, stream_of(queue)),
                         "copy from the device");
 }
 

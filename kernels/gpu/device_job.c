@@ -40,8 +40,8 @@ static gc_status launch(struct gc_device_job *job)
 gc_status gc_device_job_open(struct gc_device_job *job)
 {
     struct gc_slot *slot = job->slot;
-    gc_status status =
-        job->gpu->driver->upload(job->gpu, slot->queue, slot->in, slot->bounce, job->job.in_size);
+    gc_status status = job->gpu->driver->upload(job->gpu, slot->queue, slot->in, 0, slot->bounce,
+                                                job->job.in_size);
 
     return status == GC_OK ? launch(job) : status;
 }
@@ -65,7 +65,7 @@ gc_status gc_device_job_upload(struct gc_device_job *job, struct gc_piece piece)
 
     memcpy(slot->bounce, (uint8_t *)piece.memory + piece.skip, piece.size);
     gc_status status =
-        job->gpu->driver->upload(job->gpu, slot->queue, slot->out, slot->bounce, piece.size);
+        job->gpu->driver->upload(job->gpu, slot->queue, slot->out, 0, slot->bounce, piece.size);
     if (status == GC_OK)
         status = gc_device_job_copy_in(job, (struct gc_piece){slot->out, 0, piece.at, piece.size});
     status = gc_slot_wait(job->gpu, slot, status);
@@ -80,7 +80,7 @@ gc_status gc_device_job_seal(struct gc_device_job *job)
     gc_status status = launch(job);
     if (status != GC_OK)
         return status;
-    return job->gpu->driver->download(job->gpu, slot->queue, slot->bounce, slot->out,
+    return job->gpu->driver->download(job->gpu, slot->queue, slot->bounce, slot->out, 0,
                                       gc_job_output_size(&job->job));
 }
 

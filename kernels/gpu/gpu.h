@@ -42,8 +42,10 @@ struct gc_driver {
     gc_status (*load)(struct gc_gpu *gpu, struct gc_gpu_kernel *kernel,
                       const struct gc_module *module, enum gc_kernel name);
 
-    gc_status (*upload)(struct gc_gpu *gpu, void *queue, void *to, const void *from, size_t size);
-    gc_status (*download)(struct gc_gpu *gpu, void *queue, void *to, void *from, size_t size);
+    gc_status (*upload)(struct gc_gpu *gpu, void *queue, void *to, size_t to_offset,
+                        const void *from, size_t size);
+    gc_status (*download)(struct gc_gpu *gpu, void *queue, void *to, void *from, size_t from_offset,
+                          size_t size);
     gc_status (*copy)(struct gc_gpu *gpu, void *queue, void *to, size_t to_offset, void *from,
                       size_t from_offset, size_t size);
     gc_status (*zero)(struct gc_gpu *gpu, void *queue, void *memory, size_t size);

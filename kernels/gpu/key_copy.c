@@ -32,7 +32,7 @@ static gc_status upload(struct gc_gpu *gpu, void *to, const struct gc_schedule *
         status = gc_slot_reserve_bounce(gpu, slot, sizeof *schedule);
     if (status == GC_OK) {
         memcpy(slot->bounce, schedule, sizeof *schedule);
-        status = gpu->driver->upload(gpu, slot->queue, to, slot->bounce, sizeof *schedule);
+        status = gpu->driver->upload(gpu, slot->queue, to, 0, slot->bounce, sizeof *schedule);
         status = gc_slot_wait(gpu, slot, status);
         gc_wipe(slot->bounce, sizeof *schedule);
     }

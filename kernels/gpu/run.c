@@ -30,14 +30,15 @@ static gc_status queue_slice(struct gc_gpu *gpu, struct turn *turn)
     if (in && slice->in_size > 0) {
         if (turn->bounces_in)
             memcpy(slot->bounce, slice->in, slice->in_size);
-        status = gpu->driver->upload(gpu, slot->queue, slot->in,
+        status = gpu->driver->upload(gpu, slot->queue, slot->in, 0,
                                      turn->bounces_in ? slot->bounce : slice->in, slice->in_size);
     }
     if (status == GC_OK)
         status = gc_gpu_launch_job(gpu, slot->queue, slice, slot->out, in, &slot->verdicts);
     if (status == GC_OK && out_size > 0)
-        status = gpu->driver->download(
-            gpu, slot->queue, turn->bounces_out ? slot->bounce : slice->out, slot->out, out_size);
+        status =
+            gpu->driver->download(gpu, slot->queue, turn->bounces_out ? slot->bounce : slice->out,
+                                  slot->out, 0, out_size);
     return status;
 }
 

@@ -71,7 +71,7 @@ static gc_status plan(struct trip *trip)
     const struct gc_operation *operation = trip->operation;
     size_t count = trip->slice->count, groups = 0;
 
-    gc_status status = gc_packing_plan(&trip->packing, trip->slice);
+    gc_status status = gc_packing_plan(&trip->packing, trip->slice, &trip->gpu->pinner);
     size_t parts = count_parts(trip), part_scratch = count * operation->scratch_per_item;
     trip->launch = (struct gc_batch_launch){
         .count = (gc_u32)count,
@@ -94,19 +94,43 @@ static gc_status plan(struct trip *trip)
 /* The bounce buffer carries the input, and then the output. */
 static size_t bounce_size(const struct trip *trip)
 {
-    return gc_max(gc_max(trip->packing.in_size, trip->packing.out_size), 1);
+    return gc_max(gc_max(trip->packing.packed_in_size, trip->packing.packed_out_size), 1);
+}
+
+/* Queues the copies of the direct columns that are outputs, or else of those that are inputs. */
+static gc_status copy_directly(struct trip *trip, bool outputs)
+{
+    struct gc_gpu *gpu = trip->gpu;
+    struct gc_slot *slot = trip->slot;
+    gc_status status = GC_OK;
+
+    for (int c = 0; c < GC_MAX_COLUMNS; c++) {
+        if (!trip->packing.direct[c] || trip->operation->columns[c].output != outputs)
+            continue;
+        for (size_t i = 0, at = trip->packing.starts[c]; status == GC_OK && i < trip->slice->count;
+             i++) {
+            struct gc_bytes item = gc_slice_bytes(trip->slice, c, i);
+            status =
+                outputs
+                    ? gpu->driver->download(gpu, slot->queue, item.data, slot->out, at, item.size)
+                    : gpu->driver->upload(gpu, slot->queue, slot->in, at, item.data, item.size);
+            at += gc_packing_room(item.size);
+        }
+    }
+    return status;
 }
 
 static gc_status upload(struct trip *trip)
 {
     struct gc_gpu *gpu = trip->gpu;
     struct gc_slot *slot = trip->slot;
+    size_t size = trip->packing.packed_in_size;
 
     gc_packing_fill(&trip->packing, slot->bounce, slot->in, slot->out);
     memcpy(trip->launch.columns, trip->packing.places, sizeof trip->launch.columns);
-    if (trip->packing.in_size == 0)
-        return GC_OK;
-    return gpu->driver->upload(gpu, slot->queue, slot->in, slot->bounce, trip->packing.in_size);
+    gc_status status =
+        size > 0 ? gpu->driver->upload(gpu, slot->queue, slot->in, 0, slot->bounce, size) : GC_OK;
+    return status == GC_OK ? copy_directly(trip, false) : status;
 }
 
 static gc_status launch(void *context)
@@ -133,10 +157,13 @@ static gc_status download(struct trip *trip)
 {
     struct gc_gpu *gpu = trip->gpu;
     struct gc_slot *slot = trip->slot;
-    size_t size = trip->packing.out_size;
+    size_t size = trip->packing.packed_out_size;
 
     gc_status status =
-        size > 0 ? gpu->driver->download(gpu, slot->queue, slot->bounce, slot->out, size) : GC_OK;
+        size > 0 ? gpu->driver->download(gpu, slot->queue, slot->bounce, slot->out, 0, size)
+                 : GC_OK;
+    if (status == GC_OK)
+        status = copy_directly(trip, true);
     return status == GC_OK ? gc_verdicts_fetch(gpu, slot->queue, &slot->verdicts) : status;
 }
 
@@ -206,7 +233,8 @@ gc_status gc_gpu_time_slice(struct gc_device *device, const struct gc_slice *sli
 
     gc_status status = plan(&trip);
     if (status == GC_OK)
-        status = gc_slot_take(gpu, &trip.slot, bounce_size(&trip));
+        status = gc_slot_take(gpu, &trip.slot,
+                              gc_max(gc_max(trip.packing.in_size, trip.packing.out_size), 1));
     if (status == GC_OK)
         status = gc_slot_reserve_bounce(gpu, trip.slot, bounce_size(&trip));
     if (status == GC_OK)

@@ -54,11 +54,11 @@ gc_status gc_gpu_time_resident(struct gc_device *device, struct gc_job *job, dou
     if (status == GC_OK)
         status = gpu->driver->zero(gpu, slot->queue, slot->out, slot->size);
     if (status == GC_OK)
-        status = gpu->driver->upload(gpu, slot->queue, slot->in, job->in, job->in_size);
+        status = gpu->driver->upload(gpu, slot->queue, slot->in, 0, job->in, job->in_size);
     if (status == GC_OK)
         status = gc_gpu_time(gpu, slot, launch_job, &(struct timed_job){gpu, slot, job}, seconds);
     if (status == GC_OK)
-        status = gpu->driver->download(gpu, slot->queue, slot->bounce, slot->out,
+        status = gpu->driver->download(gpu, slot->queue, slot->bounce, slot->out, 0,
                                        gc_job_output_size(job));
     status = gc_slot_wait(gpu, slot, status);
     if (status == GC_OK)

@@ -28,7 +28,7 @@ gc_status gc_verdicts_reset(struct gc_gpu *gpu, struct gc_verdicts *verdicts, si
 
 gc_status gc_verdicts_fetch(struct gc_gpu *gpu, void *queue, struct gc_verdicts *verdicts)
 {
-    return gpu->driver->download(gpu, queue, verdicts->host, verdicts->device,
+    return gpu->driver->download(gpu, queue, verdicts->host, verdicts->device, 0,
                                  verdicts->count * sizeof *verdicts->host);
 }
 

@@ -64,20 +64,23 @@ static void release(struct gc_gpu *gpu, void *memory)
     (void)gc_cl.ReleaseMemObject(memory);
 }
 
-static gc_status upload(struct gc_gpu *gpu, void *handle, void *to, const void *from, size_t size)
+static gc_status upload(struct gc_gpu *gpu, void *handle, void *to, size_t to_offset,
+                        const void *from, size_t size)
 {
     struct gc_opencl_queue *queue = handle;
     (void)gpu;
-    return GC_OPENCL_ENQUEUE(queue, "copy to the device", WriteBuffer, to, CL_FALSE, 0, size, from);
+    return GC_OPENCL_ENQUEUE(queue, "copy to the device", WriteBuffer, to, CL_FALSE, to_offset,
+                             size, from);
 }
 
 /* A download is a slice's last command. Without a flush, none of them need start until the wait. */
-static gc_status download(struct gc_gpu *gpu, void *handle, void *to, void *from, size_t size)
+static gc_status download(struct gc_gpu *gpu, void *handle, void *to, void *from,
+                          size_t from_offset, size_t size)
 {
     struct gc_opencl_queue *queue = handle;
     (void)gpu;
-    gc_status status =
-        GC_OPENCL_ENQUEUE(queue, "copy from the device", ReadBuffer, from, CL_FALSE, 0, size, to);
+    gc_status status = GC_OPENCL_ENQUEUE(queue, "copy from the device", ReadBuffer, from, CL_FALSE,
+                                         from_offset, size, to);
     return status == GC_OK ? gc_opencl_check(gc_cl.Flush(queue->commands), "start its work")
                            : status;
 }

@@ -23,8 +23,9 @@ static void round_trips(struct gc_gpu *gpu, struct gc_slot *slot, uint8_t **buff
 {
     mark = gc_now();
     for (int i = 0; i < REPEATS * BUFFERS; i++) {
-        CHECK_OK(gpu->driver->upload(gpu, slot->queue, slot->in, buffers[i % BUFFERS], BUFFER));
-        CHECK_OK(gpu->driver->download(gpu, slot->queue, buffers[i % BUFFERS], slot->in, BUFFER));
+        CHECK_OK(gpu->driver->upload(gpu, slot->queue, slot->in, 0, buffers[i % BUFFERS], BUFFER));
+        CHECK_OK(
+            gpu->driver->download(gpu, slot->queue, buffers[i % BUFFERS], slot->in, 0, BUFFER));
     }
     CHECK_OK(gpu->driver->wait(gpu, slot->queue));
     lap(step, REPEATS * BUFFERS);

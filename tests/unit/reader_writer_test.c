@@ -65,8 +65,8 @@ static void transfer(struct gc_gpu *gpu, void *memory, void *host, size_t size, 
     void *queue;
 
     CHECK_OK(gpu->driver->open_queue(gpu, &queue));
-    CHECK_OK(upload ? gpu->driver->upload(gpu, queue, memory, host, size)
-                    : gpu->driver->download(gpu, queue, host, memory, size));
+    CHECK_OK(upload ? gpu->driver->upload(gpu, queue, memory, 0, host, size)
+                    : gpu->driver->download(gpu, queue, host, memory, 0, size));
     CHECK_OK(gpu->driver->wait(gpu, queue));
     gpu->driver->close_queue(gpu, queue);
 }

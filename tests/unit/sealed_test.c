@@ -127,9 +127,10 @@ static void open_in_slot(struct gc_gpu *gpu, struct gc_job *job)
 {
     struct gc_slot *slot;
     CHECK_OK(gc_slot_take(gpu, &slot, gc_gpu_job_room(job)));
-    CHECK_OK(gpu->driver->upload(gpu, slot->queue, slot->in, job->in, job->in_size));
+    CHECK_OK(gpu->driver->upload(gpu, slot->queue, slot->in, 0, job->in, job->in_size));
     CHECK_OK(gc_gpu_launch_job(gpu, slot->queue, job, slot->out, slot->in, &slot->verdicts));
-    CHECK_OK(gpu->driver->download(gpu, slot->queue, result, slot->out, gc_job_output_size(job)));
+    CHECK_OK(
+        gpu->driver->download(gpu, slot->queue, result, slot->out, 0, gc_job_output_size(job)));
     CHECK_OK(gc_slot_wait(gpu, slot, GC_OK));
     CHECK(gc_gpu_conclude_job(job, &slot->verdicts) == GC_ERR_AUTH && job->out_size == CHUNK);
 

@@ -281,7 +281,7 @@ static void each_shape_shrinks(void)
 
 static void the_longest_lengths_and_offsets(void)
 {
-    enum { MARK = 1000, HISTORY = 32 << 10, MAX_OFFSET = 65535, SIZE = 3 * BLOCK };
+    enum { MARK = 1000, SIZE = 3 * BLOCK };
 
     /* One match that fills a block. */
     repeat(add(noise, SIZE), SIZE, 1024, 1024, SIZE);
@@ -291,12 +291,13 @@ static void the_longest_lengths_and_offsets(void)
     repeat(add(noise, SIZE), SIZE, BLOCK - MARK, 16, MARK);
     shrinks_to(SIZE - MARK * 9 / 10);
 
-    /* The longest offset, and one more. A mark of noise is stored once if it is found again. */
-    for (size_t offset = MAX_OFFSET; offset <= MAX_OFFSET + 1; offset++) {
-        uint8_t *mark = add(zeros, SIZE) + BLOCK - HISTORY;
+    /* The longest offsets, near and far. A mark of noise is stored once if it is found again. */
+    static const size_t offsets[] = {65535, 65536, 2 * (size_t)BLOCK - MARK};
+    for (size_t i = 0; i < GC_COUNT(offsets); i++) {
+        uint8_t *mark = add(zeros, SIZE) + 2 * (size_t)BLOCK - MARK - offsets[i];
         noise(mark, MARK);
-        memcpy(mark + offset, mark, MARK);
-        shrinks_to((offset == MAX_OFFSET ? 1 : 2) * MARK + 300);
+        memcpy(mark + offsets[i], mark, MARK);
+        shrinks_to(MARK + 300);
     }
 
     /* A block whose only literals are one byte, again and again. */
@@ -347,6 +348,30 @@ static void every_run_gives_the_same_bytes(void)
     items.count = 0;
 }
 
+/* Such items are copied to the device and back without being packed. */
+static void large_items_may_lie_in_pinned_memory(void)
+{
+    add(text, 300001);
+    add(bf16, 400003);
+    add(mixture, 280000);
+    EACH_ENGINE (each) {
+        struct gc_pool *pool = gc_engine_pool(each->engine);
+        struct gc_batch plain = compress(each->engine), pinned = plain;
+        uint8_t *data = gc_pool_get(pool, items.offsets[items.count]);
+        uint8_t *frames = gc_pool_get(pool, items.frame_offsets[items.count]);
+
+        CHECK(data && frames);
+        pinned.columns[GC_ZSTD_DATA].data = memcpy(data, items.data, items.offsets[items.count]);
+        pinned.columns[GC_ZSTD_FRAME].data = memset(frames, 0, items.frame_offsets[items.count]);
+        CHECK_OK(gc_engine_run_batch(each->engine, &pinned));
+        check_with_libzstd(&pinned, each->name);
+        gc_pool_put(pool, frames);
+        gc_pool_put(pool, data);
+        release(&plain);
+    }
+    items.count = 0;
+}
+
 static void too_much_data_or_too_little_room_is_refused(void)
 {
     uint32_t size;
@@ -374,6 +399,7 @@ int main(void)
     RUN(random_mixtures);
     RUN(the_largest_frame);
     RUN(every_run_gives_the_same_bytes);
+    RUN(large_items_may_lie_in_pinned_memory);
     engines_close();
     return check_end();
 }
