@@ -27,7 +27,8 @@ load age
     use_mock_plugin
     sealed 1
     gpucrypt keygen -pq -out pq >pq.pub
-    fails_with 'cannot be mixed' gpucrypt seal -R pq.pub -R x25519.pub -out out plain
+    fails_with 'x25519.pub, line 1: post-quantum recipients cannot be mixed' \
+        gpucrypt seal -R pq.pub -R x25519.pub -outdir out plain
     fails_with 'cannot be mixed' gpucrypt seal -r "$MOCK" -R pq.pub -out out plain
     [ ! -e out ]
     MOCK_SAYS='labels postquantum\n' gpucrypt seal -r "$MOCK" -R pq.pub -out out plain

@@ -60,6 +60,11 @@ size_t gc_age_part_size(const struct gc_age_key *recipient)
     return gc_age_key_agrees(recipient) ? sizeof(struct gc_age_agreement) : 0;
 }
 
+static const char *label_of(const struct gc_age_key *key)
+{
+    return key->scheme->label ? key->scheme->label : "";
+}
+
 static gc_status wrap(struct draft *draft, char labels[GC_AGE_LABELS_SIZE], const uint8_t *file_key,
                       const struct gc_age_key *key)
 {
@@ -67,7 +72,7 @@ static gc_status wrap(struct draft *draft, char labels[GC_AGE_LABELS_SIZE], cons
         draft->has_plugin_stanzas = true;
         return gc_age_plugin_key_wrap(draft->stream, labels, file_key, key);
     }
-    snprintf(labels, GC_AGE_LABELS_SIZE, "%s", key->scheme->label ? key->scheme->label : "");
+    snprintf(labels, GC_AGE_LABELS_SIZE, "%s", label_of(key));
     if (!draft->parts || gc_age_part_size(key) == 0)
         return key->scheme->wrap(draft->stream, file_key, key);
 
@@ -91,6 +96,15 @@ static gc_status compare_labels(const char *first, const char *other)
         GC_ERR_ARGUMENT,
         "these recipients cannot be mixed: one has the labels \"%s\", and another \"%s\"", first,
         other);
+}
+
+gc_status gc_age_check_mix(const struct gc_age_key *recipients, const struct gc_age_key *another)
+{
+    while (recipients && recipients->plugin)
+        recipients = recipients->next;
+    if (!recipients || another->plugin)
+        return GC_OK;
+    return compare_labels(label_of(recipients), label_of(another));
 }
 
 static gc_status wrap_for_all(struct draft *draft, const uint8_t *file_key,

@@ -37,6 +37,10 @@ GC_CHECKED gc_status gc_age_payload_key(struct gc_key **payload_key,
 GC_CHECKED gc_status gc_age_open(struct gc_key **payload_key, const struct gc_age_header *header,
                                  const struct gc_age_key *identities);
 
+/* Refuses a recipient that cannot join the others. A plugin's labels are known only on sealing. */
+GC_CHECKED gc_status gc_age_check_mix(const struct gc_age_key *recipients,
+                                      const struct gc_age_key *another);
+
 /* Refuses a header with a stanza of this scheme that no key could open. */
 GC_CHECKED gc_status gc_age_check(const struct gc_age_header *header,
                                   const struct gc_age_scheme *scheme);

@@ -170,6 +170,8 @@ static gc_status keep(struct gc_age_keyring *ring, struct gc_age_key *key, gc_st
 {
     if (status == GC_OK)
         status = check_room(ring);
+    if (status == GC_OK && ring->role == GC_AGE_RECIPIENT)
+        status = gc_age_check_mix(ring->keys, key);
     if (status == GC_OK && key->plugin)
         status = gc_age_plugin_key_attach(key, ring->host);
     ring->incomplete |= status == GC_ERR_UNSUPPORTED;
