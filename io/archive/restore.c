@@ -34,7 +34,7 @@ struct gc_restorer {
     struct gc_owners *owners;
     struct gc_restore_counts *counts;
     struct gc_place_rules rules;
-    struct gc_writer tree;
+    struct gc_tree_writer tree;
     struct gc_crew *crew;
     struct gc_folders folders;
     struct gc_set states; /* by the digest of a path */
@@ -402,7 +402,7 @@ gc_status gc_restorer_open(struct gc_restorer **restorer, const struct gc_restor
     if (options->output.sync == GC_SYNC_ALWAYS)
         made->rules.output.sync = GC_SYNC_REPLACED; /* one sync at the end does the rest */
 
-    gc_status status = gc_writer_open(&made->tree, options->directory, options->output.hooks);
+    gc_status status = gc_tree_writer_open(&made->tree, options->directory, options->output.hooks);
     if (status != GC_OK)
         return status;
     return gc_crew_create(&made->crew, &(struct gc_crew_options){from, &made->rules, made->tree.fd,
@@ -418,7 +418,7 @@ static gc_status complete(struct gc_restorer *restorer)
         gc_folders_finish(&restorer->folders, restorer->tree.fd, &restorer->rules,
                           gc_decompressor_options(restorer->from)->workers);
     if (status == GC_OK && restorer->options->output.sync == GC_SYNC_ALWAYS)
-        return gc_writer_sync(&restorer->tree);
+        return gc_tree_writer_sync(&restorer->tree);
     return status;
 }
 
@@ -435,7 +435,7 @@ gc_status gc_restorer_close(struct gc_restorer *restorer, gc_status status)
     gc_crew_destroy(restorer->crew);
     gc_folders_release(&restorer->folders);
     gc_set_clear(&restorer->states);
-    gc_writer_close(&restorer->tree);
+    gc_tree_writer_close(&restorer->tree);
     free(restorer);
     return gc_outcome_restore(&outcome);
 }

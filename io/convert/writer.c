@@ -35,7 +35,7 @@ void gc_writer_detach(struct gc_writer *writer)
     gc_secret_free(writer->host_tail);
 }
 
-gc_status gc_writer_init(struct gc_writer *writer, struct gc_engine *engine,
+gc_status gc_writer_open(struct gc_writer *writer, struct gc_engine *engine,
                          struct gc_output *output, const struct gc_format *format,
                          const void *params)
 {
@@ -48,7 +48,7 @@ gc_status gc_writer_init(struct gc_writer *writer, struct gc_engine *engine,
     return status == GC_OK ? gc_writer_attach(writer, engine, output, writer->key) : status;
 }
 
-void gc_writer_free(struct gc_writer *writer)
+void gc_writer_close(struct gc_writer *writer)
 {
     gc_writer_detach(writer);
     gc_key_destroy(writer->key);

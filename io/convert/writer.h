@@ -28,10 +28,10 @@ GC_CHECKED gc_status gc_writer_attach(struct gc_writer *writer, struct gc_engine
 void gc_writer_detach(struct gc_writer *writer); /* whether or not attaching succeeded */
 
 /* Writes the header, and attaches to its key. Close the writer either way, and then the output. */
-GC_CHECKED gc_status gc_writer_init(struct gc_writer *writer, struct gc_engine *engine,
+GC_CHECKED gc_status gc_writer_open(struct gc_writer *writer, struct gc_engine *engine,
                                     struct gc_output *output, const struct gc_format *format,
                                     const void *params);
-void gc_writer_free(struct gc_writer *writer);
+void gc_writer_close(struct gc_writer *writer);
 
 /*
  * `device` is the GPU that holds the spans, and has been admitted for the key; or NULL. After a

@@ -26,7 +26,7 @@ static gc_status choose_sync(enum gc_sync *sync, unsigned flags)
 
 static void destroy(gpucrypt_writer *writer)
 {
-    gc_writer_free(&writer->inner);
+    gc_writer_close(&writer->inner);
     gc_output_release(&writer->output);
     free(writer);
 }
@@ -55,7 +55,7 @@ gpucrypt_status gpucrypt_writer_open(gpucrypt_writer **writer, gpucrypt_engine *
     status = gc_output_open(&made->output, made->path, &options);
     if (status == GC_OK)
         status =
-            gc_writer_init(&made->inner, engine->host, &made->output, keyed.format, keyed.params);
+            gc_writer_open(&made->inner, engine->host, &made->output, keyed.format, keyed.params);
     if (status == GC_OK)
         *writer = made;
     else

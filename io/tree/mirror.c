@@ -11,7 +11,7 @@ gc_status gc_mirror_open(struct gc_mirror *mirror, const struct gc_mirror_option
     for (size_t i = 0; i < GC_MIRROR_SHARDS; i++)
         mirror->shards[i] = (struct gc_mirror_shard){.lock = PTHREAD_MUTEX_INITIALIZER};
 
-    gc_status status = gc_writer_open(&mirror->writer, options->directory, options->hooks);
+    gc_status status = gc_tree_writer_open(&mirror->writer, options->directory, options->hooks);
     if (status != GC_OK)
         return status;
     mirror->directories =
@@ -34,7 +34,7 @@ void gc_mirror_close(struct gc_mirror *mirror)
     gc_set_clear(&mirror->added);
     gc_set_clear(&mirror->unmade);
     gc_spool_close(&mirror->directories);
-    gc_writer_close(&mirror->writer);
+    gc_tree_writer_close(&mirror->writer);
 }
 
 /* Reports a failure that concerns one path, and so does not end the run. */
@@ -235,7 +235,7 @@ bool gc_mirror_keeps(const struct gc_mirror *mirror, const struct gc_entry *inpu
 
     if (options->existing != GC_EXISTING_UPDATE)
         return options->existing == GC_EXISTING_KEEP;
-    return gc_writer_is_same_time(&mirror->writer, input->modified, output->st_mtim) &&
+    return gc_tree_writer_is_same_time(&mirror->writer, input->modified, output->st_mtim) &&
            options->size_fits(options->context, input->size, (uint64_t)output->st_size);
 }
 

@@ -39,7 +39,7 @@ enum { GC_MIRROR_SHARDS = 64 };
 /* Must not be moved once open. */
 struct gc_mirror {
     struct gc_mirror_options options;
-    struct gc_writer writer;
+    struct gc_tree_writer writer;
     struct gc_spool *files;
 
     /* io/tree's own */

@@ -13,7 +13,7 @@ static gc_status fail_to_make(const char *path)
 static bool set_attributes(struct gc_mirror *mirror, const struct gc_entry *entry,
                            const struct gc_name *name, bool final)
 {
-    struct gc_writer *writer = &mirror->writer;
+    struct gc_tree_writer *writer = &mirror->writer;
     struct gc_directory_model model = {entry->mode, entry->modified,
                                        .only_limits = entry->is_parent || name->length == 0};
     struct stat found;
@@ -23,13 +23,13 @@ static bool set_attributes(struct gc_mirror *mirror, const struct gc_entry *entr
     if (gc_set_has(&mirror->inputs, gc_id_of_file(&found)) ||
         gc_set_has(&mirror->inputs, entry->name))
         return true;
-    return final ? gc_writer_finish_directory(writer, &model)
-                 : gc_writer_prepare_directory(writer, name, &model);
+    return final ? gc_tree_writer_finish_directory(writer, &model)
+                 : gc_tree_writer_prepare_directory(writer, name, &model);
 }
 
 static gc_status shape_directory(struct gc_mirror *mirror, const struct gc_entry *entry, bool final)
 {
-    struct gc_writer *writer = &mirror->writer;
+    struct gc_tree_writer *writer = &mirror->writer;
     struct gc_name name;
     gc_status status = gc_name_directory(&name, entry->path);
 
@@ -37,7 +37,7 @@ static gc_status shape_directory(struct gc_mirror *mirror, const struct gc_entry
     if (status != GC_OK || (name.length == 0 && !writer->is_new))
         return status;
     if (final ? !gc_cursor_enter(&writer->cursor, &name)
-              : !gc_writer_make_directory(writer, &name, entry->mode, &mirror->inputs))
+              : !gc_tree_writer_make_directory(writer, &name, entry->mode, &mirror->inputs))
         return fail_to_make(entry->path);
     if (!set_attributes(mirror, entry, &name, final))
         return gc_fail_errno("%s: cannot give its mode and time to the output", entry->path);
@@ -75,5 +75,6 @@ gc_status gc_mirror_finish(struct gc_mirror *mirror, enum gc_sync sync)
 {
     gc_status status = shape_directories(mirror, true);
 
-    return status == GC_OK && sync == GC_SYNC_ALWAYS ? gc_writer_sync(&mirror->writer) : status;
+    return status == GC_OK && sync == GC_SYNC_ALWAYS ? gc_tree_writer_sync(&mirror->writer)
+                                                     : status;
 }

@@ -26,7 +26,7 @@ static int64_t measure_time_step(int fd)
 
 /* Asks the file system with a temporary. If none can be made, the defaults are the cautious ones.
  */
-static void probe(struct gc_writer *writer, const struct gc_hooks *hooks)
+static void probe(struct gc_tree_writer *writer, const struct gc_hooks *hooks)
 {
     struct gc_temporary temporary;
     char folded[sizeof temporary.hidden];
@@ -44,11 +44,12 @@ static void probe(struct gc_writer *writer, const struct gc_hooks *hooks)
     gc_temporary_discard(&temporary);
 }
 
-gc_status gc_writer_open(struct gc_writer *writer, const char *path, const struct gc_hooks *hooks)
+gc_status gc_tree_writer_open(struct gc_tree_writer *writer, const char *path,
+                              const struct gc_hooks *hooks)
 {
     struct stat found;
 
-    *writer = (struct gc_writer){.path = path, .fd = -1, .time_step = 1};
+    *writer = (struct gc_tree_writer){.path = path, .fd = -1, .time_step = 1};
     writer->is_new = TEMP_FAILURE_RETRY(mkdir(path, ACCESSPERMS)) == 0;
     if (writer->is_new || errno == EEXIST)
         writer->fd = TEMP_FAILURE_RETRY(open(path, O_PATH | O_DIRECTORY | O_CLOEXEC));
@@ -60,7 +61,7 @@ gc_status gc_writer_open(struct gc_writer *writer, const char *path, const struc
     return GC_OK;
 }
 
-void gc_writer_close(struct gc_writer *writer)
+void gc_tree_writer_close(struct gc_tree_writer *writer)
 {
     gc_set_clear(&writer->made);
     gc_cursor_release(&writer->cursor);
@@ -82,8 +83,8 @@ static bool remove_link(int directory, const char *leaf, const struct gc_set *ke
     return unlinkat(directory, leaf, 0) == 0 || errno == ENOENT || errno == EISDIR;
 }
 
-bool gc_writer_make_directory(struct gc_writer *writer, const struct gc_name *name, mode_t mode,
-                              const struct gc_set *kept)
+bool gc_tree_writer_make_directory(struct gc_tree_writer *writer, const struct gc_name *name,
+                                   mode_t mode, const struct gc_set *kept)
 {
     struct gc_cursor *cursor = &writer->cursor;
     struct gc_name entry;
@@ -116,8 +117,8 @@ static bool change_mode(int directory, const struct stat *found, mode_t mode)
            gc_is_refusal(errno);
 }
 
-bool gc_writer_prepare_directory(struct gc_writer *writer, const struct gc_name *name,
-                                 const struct gc_directory_model *model)
+bool gc_tree_writer_prepare_directory(struct gc_tree_writer *writer, const struct gc_name *name,
+                                      const struct gc_directory_model *model)
 {
     const mode_t shared = S_IRWXG | S_IRWXO;
     mode_t mode = (model->mode & (shared | S_ISGID | S_ISVTX)) | S_IRWXU;
@@ -134,7 +135,8 @@ bool gc_writer_prepare_directory(struct gc_writer *writer, const struct gc_name 
     return change_mode(writer->cursor.fd, &found, mode);
 }
 
-bool gc_writer_finish_directory(struct gc_writer *writer, const struct gc_directory_model *model)
+bool gc_tree_writer_finish_directory(struct gc_tree_writer *writer,
+                                     const struct gc_directory_model *model)
 {
     const struct timespec times[] = {now, model->modified};
     int fd = writer->cursor.fd;
@@ -149,7 +151,7 @@ bool gc_writer_finish_directory(struct gc_writer *writer, const struct gc_direct
             change_mode(fd, &found, found.st_mode & ALLPERMS & (model->mode | ~(mode_t)S_IRWXU)));
 }
 
-gc_status gc_writer_sync(const struct gc_writer *writer)
+gc_status gc_tree_writer_sync(const struct gc_tree_writer *writer)
 {
     int fd = TEMP_FAILURE_RETRY(openat(writer->fd, ".", O_RDONLY | O_CLOEXEC));
     gc_status status = GC_OK;
@@ -161,7 +163,8 @@ gc_status gc_writer_sync(const struct gc_writer *writer)
     return status;
 }
 
-bool gc_writer_is_same_time(const struct gc_writer *writer, struct timespec a, struct timespec b)
+bool gc_tree_writer_is_same_time(const struct gc_tree_writer *writer, struct timespec a,
+                                 struct timespec b)
 {
     int64_t step = writer->time_step;
 

@@ -9,7 +9,7 @@
 #include "io/tree/cursor.h"
 #include "io/tree/set.h"
 
-struct gc_writer {
+struct gc_tree_writer {
     const char *path;
     int fd; /* O_PATH */
     struct gc_id id;
@@ -30,9 +30,9 @@ struct gc_directory_model {
 };
 
 /* Makes the directory if it is missing. Close it either way. */
-GC_CHECKED gc_status gc_writer_open(struct gc_writer *writer, const char *path,
-                                    const struct gc_hooks *hooks);
-void gc_writer_close(struct gc_writer *writer);
+GC_CHECKED gc_status gc_tree_writer_open(struct gc_tree_writer *writer, const char *path,
+                                         const struct gc_hooks *hooks);
+void gc_tree_writer_close(struct gc_tree_writer *writer);
 
 /* One thread at a time may call these three. Each sets errno when it fails. */
 
@@ -41,23 +41,25 @@ void gc_writer_close(struct gc_writer *writer);
  * it. It replaces a symbolic link, but fails with ELOOP for one in `kept`. Anything else in the way
  * may hold data, and gives ENOTDIR.
  */
-bool gc_writer_make_directory(struct gc_writer *writer, const struct gc_name *name, mode_t mode,
-                              const struct gc_set *kept);
+bool gc_tree_writer_make_directory(struct gc_tree_writer *writer, const struct gc_name *name,
+                                   mode_t mode, const struct gc_set *kept);
 
 /*
  * Gives the cursor's directory its mode before it is filled, with full access for the owner. One
  * that was there before the run gains no permission for its group or for others.
  */
-bool gc_writer_prepare_directory(struct gc_writer *writer, const struct gc_name *name,
-                                 const struct gc_directory_model *model);
+bool gc_tree_writer_prepare_directory(struct gc_tree_writer *writer, const struct gc_name *name,
+                                      const struct gc_directory_model *model);
 
 /* Gives the cursor's directory its owner's permissions and its time, once it is filled. */
-bool gc_writer_finish_directory(struct gc_writer *writer, const struct gc_directory_model *model);
+bool gc_tree_writer_finish_directory(struct gc_tree_writer *writer,
+                                     const struct gc_directory_model *model);
 
 /* Makes the whole tree durable. */
-GC_CHECKED gc_status gc_writer_sync(const struct gc_writer *writer);
+GC_CHECKED gc_status gc_tree_writer_sync(const struct gc_tree_writer *writer);
 
 /* Whether two times are equal as far as the file system can keep them. */
-bool gc_writer_is_same_time(const struct gc_writer *writer, struct timespec a, struct timespec b);
+bool gc_tree_writer_is_same_time(const struct gc_tree_writer *writer, struct timespec a,
+                                 struct timespec b);
 
 #endif

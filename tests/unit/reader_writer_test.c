@@ -128,14 +128,14 @@ static void begin_file(struct gc_writer *writer)
 {
     *writer = (struct gc_writer){0};
     CHECK_OK(gc_output_open(&output, "file", &(struct gc_output_options){.sync = GC_SYNC_NEVER}));
-    CHECK_OK(gc_writer_init(writer, cpu, &output, &format, NULL));
+    CHECK_OK(gc_writer_open(writer, cpu, &output, &format, NULL));
 }
 
 static void end_file(struct gc_writer *writer)
 {
     CHECK_OK(gc_writer_finish(writer));
     CHECK_OK(gc_output_commit(&output));
-    gc_writer_free(writer);
+    gc_writer_close(writer);
     gc_output_release(&output);
     CHECK(scratch_holds("file", sealed, seal_in_one_job(writer->size)));
 }
@@ -294,7 +294,7 @@ static void a_failed_write_does_not_leave_threads_waiting(void)
         int full = open("/dev/full", O_WRONLY | O_CLOEXEC);
         CHECK(full >= 0 && dup2(full, output.fd) >= 0 && close(full) == 0);
         CHECK(gc_writer_write(&writer, &span, 1, device_of(each)) == GC_ERR_NO_SPACE);
-        gc_writer_free(&writer);
+        gc_writer_close(&writer);
         gc_output_release(&output);
         fetch_and_free(device_of(each), (void *)span.memory, 0);
     }
