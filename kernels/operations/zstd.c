@@ -7,7 +7,7 @@
 #include "kernels/job/sample.h"
 #include "kernels/operations/libzstd.h"
 
-enum { SPEED_SIZE = 4 << 20, PIECE_SIZE = 32 << 10 };
+enum { SPEED_SIZE = 4 << 20, PIECE_SIZE = 32 << 10, MAGIC_SIZE = 4 };
 
 static gc_status check(const struct gc_batch *batch, size_t item)
 {
@@ -40,12 +40,18 @@ static gc_status run(const struct gc_slice *slice, enum gc_simd level)
     return status;
 }
 
-/* It decodes in pieces, as the zstd command does. That is stricter than one call about windows. */
+/*
+ * It decodes in pieces, as the zstd command does, which is stricter about the window than one call.
+ * The magic number goes first, since libzstd turns to one call if it sees all of a small frame.
+ */
 static bool decodes_to(ZSTD_DCtx *context, struct gc_bytes frame, struct gc_bytes data)
 {
     uint8_t piece[PIECE_SIZE];
-    ZSTD_inBuffer in = {frame.data, frame.size, 0};
+    ZSTD_inBuffer in = {frame.data, MAGIC_SIZE, 0};
 
+    if (gc_zstd.isError(gc_zstd.decompressStream(context, &(ZSTD_outBuffer){piece, 0, 0}, &in)))
+        return false;
+    in.size = frame.size;
     for (size_t done = 0;;) {
         ZSTD_outBuffer out = {piece, sizeof piece, 0};
         size_t rest = gc_zstd.decompressStream(context, &out, &in);
@@ -66,8 +72,8 @@ static bool is_right(const struct gc_batch *batch, size_t item)
     ZSTD_DCtx *context = gc_zstd.createDCtx();
 
     /* The magic number is checked here, since libzstd also takes skippable and obsolete frames. */
-    bool right = context && frame.size >= 4 &&
-                 memcmp(frame.data, &(uint32_t){ZSTD_MAGICNUMBER}, 4) == 0 &&
+    bool right = context && frame.size >= MAGIC_SIZE &&
+                 memcmp(frame.data, &(uint32_t){ZSTD_MAGICNUMBER}, MAGIC_SIZE) == 0 &&
                  gc_zstd.getFrameContentSize(frame.data, frame.size) == data.size &&
                  decodes_to(context, frame, data);
     gc_zstd.freeDCtx(context);

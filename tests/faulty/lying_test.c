@@ -110,6 +110,28 @@ static void a_named_device_fails_on_any_frame_but_the_right_one(void)
     gc_engine_close(engine);
 }
 
+/* One raw byte, in a window of 2^lie. */
+static void state_a_window(const struct gc_slice *slice)
+{
+    const uint8_t frame[] = {0x28, 0xb5, 0x2f, 0xfd, 0x80, (lie - 10) << 3, 1, 0,
+                             0,    0,    9,    0,    0,    data[0][0]};
+
+    (void)slice;
+    memcpy(frames[0], frame, sizes[0] = sizeof frame);
+}
+
+static void a_window_that_the_zstd_command_refuses_is_wrong(void)
+{
+    struct gc_engine *engine = open_named(state_a_window);
+    struct gc_batch batch = batch_of(1, 1);
+
+    lie = 18;
+    CHECK_OK(gc_engine_run_batch(engine, &batch));
+    lie = 30;
+    CHECK(gc_engine_run_batch(engine, &batch) == GC_ERR_DEVICE);
+    gc_engine_close(engine);
+}
+
 static void auto_retires_the_device_and_redoes_its_frames(void)
 {
     struct gc_engine *engine;
@@ -158,6 +180,7 @@ int main(void)
                                   (unsigned)(check_random(&seed) % 500));
     RUN(no_flipped_bit_spoils_a_frame_that_passes);
     RUN(a_named_device_fails_on_any_frame_but_the_right_one);
+    RUN(a_window_that_the_zstd_command_refuses_is_wrong);
     RUN(auto_retires_the_device_and_redoes_its_frames);
     RUN(auto_leaves_the_device_asleep_for_little_data);
     return check_end();
