@@ -54,9 +54,9 @@ static double time_device(struct gc_engine *engine)
         bool passed[FRAMES_PER_LAUNCH];
         struct gc_batch batch = {
             &gc_operation_zstd, gc_min(FRAMES_PER_LAUNCH, count - first), passed,
-            .columns = {[GC_ZSTD_DATA] = {data + first * GC_FRAME_SIZE, GC_FRAME_SIZE},
-                        [GC_ZSTD_FRAME] = {out + first * ROOM, ROOM},
-                        [GC_ZSTD_FRAME_SIZE] = {sizes + first, sizeof *sizes}}};
+            .columns = {[GC_ZSTD_DATA] = {data + first * GC_FRAME_SIZE, .size = GC_FRAME_SIZE},
+                        [GC_ZSTD_FRAME] = {out + first * ROOM, .size = ROOM},
+                        [GC_ZSTD_FRAME_SIZE] = {sizes + first, .size = sizeof *sizes}}};
         CHECK_OK(gc_engine_time_batch(engine, &batch, &seconds));
         CHECK_OK(gc_workers_spread(gc_engine_workers(engine), batch.count, judge_frame, &batch));
         total += seconds;

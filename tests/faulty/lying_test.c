@@ -17,9 +17,9 @@ static size_t lie; /* which one is told */
 static struct gc_batch batch_of(size_t count, size_t size)
 {
     return (struct gc_batch){&gc_operation_zstd, count, passed,
-                             .columns = {[GC_ZSTD_DATA] = {data, size},
-                                         [GC_ZSTD_FRAME] = {frames, ROOM},
-                                         [GC_ZSTD_FRAME_SIZE] = {sizes, sizeof *sizes}}};
+                             .columns = {[GC_ZSTD_DATA] = {data, .size = size},
+                                         [GC_ZSTD_FRAME] = {frames, .size = ROOM},
+                                         [GC_ZSTD_FRAME_SIZE] = {sizes, .size = sizeof *sizes}}};
 }
 
 static bool is_good(size_t item, size_t size)

@@ -160,9 +160,9 @@ static struct gc_batch compress(struct gc_engine *engine)
     size_t count = items.count, room = items.frame_offsets[count];
     struct gc_batch batch = {
         &gc_operation_zstd, count, malloc(count),
-        .columns = {[GC_ZSTD_DATA] = {items.data, sizeof items.data, items.offsets},
-                    [GC_ZSTD_FRAME] = {calloc(room, 1), room, items.frame_offsets},
-                    [GC_ZSTD_FRAME_SIZE] = {calloc(count, 4), 4}}};
+        .columns = {[GC_ZSTD_DATA] = {items.data, .size = sizeof items.data, items.offsets},
+                    [GC_ZSTD_FRAME] = {calloc(room, 1), .size = room, items.frame_offsets},
+                    [GC_ZSTD_FRAME_SIZE] = {calloc(count, 4), .size = 4}}};
 
     CHECK(batch.passed);
     CHECK_OK(gc_engine_run_batch(engine, &batch));
@@ -335,9 +335,10 @@ static void every_run_gives_the_same_bytes(void)
             struct gc_bytes data = gc_batch_bytes(&first, GC_ZSTD_DATA, i);
             struct gc_bytes wanted = gc_batch_result(&first, GC_ZSTD_FRAME, i);
             uint32_t size;
-            struct gc_batch again = {
-                &gc_operation_zstd, 1, &(bool){0},
-                .columns = {{data.data, data.size}, {frame, sizeof frame}, {&size, sizeof size}}};
+            struct gc_batch again = {&gc_operation_zstd, 1, &(bool){0},
+                                     .columns = {{data.data, .size = data.size},
+                                                 {frame, .size = sizeof frame},
+                                                 {&size, .size = sizeof size}}};
 
             CONTEXT("shape %zu on %s", i, each->name);
             CHECK_OK(gc_engine_run_batch(each->engine, &again));
@@ -375,9 +376,10 @@ static void large_items_may_lie_in_pinned_memory(void)
 static void too_much_data_or_too_little_room_is_refused(void)
 {
     uint32_t size;
-    struct gc_batch batch = {
-        &gc_operation_zstd, 1, &(bool){0},
-        .columns = {{items.data, 1000}, {items.data + 1000, 1000}, {&size, sizeof size}}};
+    struct gc_batch batch = {&gc_operation_zstd, 1, &(bool){0},
+                             .columns = {{items.data, .size = 1000},
+                                         {items.data + 1000, .size = 1000},
+                                         {&size, .size = sizeof size}}};
 
     CHECK(gc_engine_run_batch(engines->engine, &batch) == GC_ERR_ARGUMENT);
     CHECK(strstr(gc_failure(), "needs room"));

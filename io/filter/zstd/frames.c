@@ -35,15 +35,16 @@ static gc_status compress_as_batch(struct gc_engine *engine, struct gc_frames *f
         rooms[i] = ZSTD_COMPRESSBOUND(in_sizes[i]);
         out.size = out_offsets[i] + rooms[i];
     }
-    struct gc_batch batch = {&gc_operation_zstd,
-                             frames->count,
-                             passed,
-                             .columns = {[GC_ZSTD_DATA] = in,
-                                         [GC_ZSTD_FRAME] = out,
-                                         [GC_ZSTD_FRAME_SIZE] = {out_sizes, sizeof *out_sizes}},
-                             .more = frames->more,
-                             .shares_cores = true,
-                             .tally = tally};
+    struct gc_batch batch = {
+        &gc_operation_zstd,
+        frames->count,
+        passed,
+        .columns = {[GC_ZSTD_DATA] = in,
+                    [GC_ZSTD_FRAME] = out,
+                    [GC_ZSTD_FRAME_SIZE] = {out_sizes, .size = sizeof *out_sizes}},
+        .more = frames->more,
+        .shares_cores = true,
+        .tally = tally};
     gc_status status = gc_engine_run_batch(engine, &batch);
     for (size_t i = 0; i < frames->count; i++)
         frames->each[i].out_size = out_sizes[i];
