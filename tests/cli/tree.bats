@@ -225,10 +225,10 @@ load tree
 @test "the two commands that seal suggests for a passphrase work" {
     files t/{a,b}
     run gpucrypt seal -k secret -outdir slow t
-    IFS=\` read -r _ first _ second _ <<<"$output"
+    IFS=\` read -r _ first _ <<<"$output"
     bash -o pipefail -c "$first -k secret"
-    second=${second/key.age/-k secret key.age}
-    bash -o pipefail -c "${second/DIR PATH.../o t}"
+    [[ $output == *'give -i key.age to seal'* ]]
+    gpucrypt seal -i key.age -k secret -outdir o t
     gpucrypt open -i key.age -k secret -outdir back o
     diff -r t back/o/t
 }
