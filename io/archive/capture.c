@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "io/archive/tar.h"
+#include "io/file/descriptor.h"
 
 enum { USUAL_HEADERS_SIZE = 3 * GC_TAR_BLOCK };
 
@@ -160,12 +161,19 @@ static gc_status read_listed_attributes(struct gc_capture *capture, char *names,
     return status;
 }
 
+/* Whether a failure to list them means that there are none. For a file, rclone says so with EIO. */
+static bool lacks_attributes(const struct gc_capture *capture)
+{
+    return errno == EOPNOTSUPP || errno == ENOSYS ||
+           (errno == EIO && capture->input.source && gc_is_on_fuse(capture->input.fd));
+}
+
 static gc_status read_attributes(struct gc_capture *capture)
 {
     ssize_t size = list_attributes(capture, NULL, 0);
 
     if (size <= 0)
-        return size == 0 || errno == EOPNOTSUPP || errno == ENOSYS ? GC_OK : fail_to_read(capture);
+        return size == 0 || lacks_attributes(capture) ? GC_OK : fail_to_read(capture);
     char *buffer = malloc(XATTR_LIST_MAX + XATTR_SIZE_MAX);
     gc_status status = buffer ? read_listed_attributes(capture, buffer, buffer + XATTR_LIST_MAX)
                               : gc_fail_memory();

@@ -2,10 +2,8 @@
 
 #include <errno.h>
 #include <linux/limits.h>
-#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/vfs.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -53,12 +51,9 @@ static bool drop_inherited_acl(int fd)
  */
 static bool are_unsupported(int new_file)
 {
-    struct statfs system;
-
     if (errno != EIO)
         return errno == EOPNOTSUPP || errno == ENOSYS;
-    return fstatfs(new_file, &system) == 0 && system.f_type == FUSE_SUPER_MAGIC &&
-           flistxattr(new_file, NULL, 0) < 0;
+    return gc_is_on_fuse(new_file) && flistxattr(new_file, NULL, 0) < 0;
 }
 
 static bool copy_all_extended(int to, int from)

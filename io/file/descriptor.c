@@ -2,9 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "io/file/text.h"
@@ -56,6 +58,16 @@ bool gc_is_refusal(int error)
     /* EINVAL is an owner that this user namespace cannot name. */
     return error == EPERM || error == EACCES || error == EROFS || error == EINVAL ||
            error == EOPNOTSUPP || error == ENOSYS;
+}
+
+bool gc_is_on_fuse(int fd)
+{
+    struct statfs system;
+    int saved = errno;
+    bool found = fstatfs(fd, &system) == 0 && system.f_type == FUSE_SUPER_MAGIC;
+
+    errno = saved;
+    return found;
 }
 
 static bool names_own_descriptor(const char *path)

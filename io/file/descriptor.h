@@ -40,6 +40,9 @@ void gc_widen_pipe(int fd, const struct stat *stat);
 /* Whether an errno means "not permitted" or "not supported", as opposed to a real failure. */
 bool gc_is_refusal(int error);
 
+/* Whether the file is on a FUSE file system. Keeps errno. */
+bool gc_is_on_fuse(int fd);
+
 /* Each of these sets errno when it fails. */
 
 /*

@@ -39,7 +39,7 @@ bool gc_redirect_begin(struct gc_redirect *redirect, int fd, const struct gc_hoo
 
     if (fstat(fd, &file) != 0 || !S_ISREG(file.st_mode) ||
         fcntl(fd, F_GETFL) & O_APPEND || /* which -1 has too */
-        lseek(fd, 0, SEEK_CUR) != file.st_size)
+        lseek(fd, 0, SEEK_CUR) != file.st_size || gc_is_on_fuse(fd))
         return false;
     *redirect = (struct gc_redirect){.fd = fd,
                                      .mappable_fd = reopen(fd, &file),

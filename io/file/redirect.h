@@ -18,7 +18,10 @@ struct gc_redirect {
     struct gc_cleanup cleanup;
 };
 
-/* False unless `fd` is a regular file, at its end, not open to append, and readable by us. */
+/*
+ * False unless `fd` is a regular file, at its end, not open to append, and readable by us. False on
+ * FUSE too: the file is opened again to be mapped, and rclone then uploads an empty second version.
+ */
 bool gc_redirect_begin(struct gc_redirect *redirect, int fd, const struct gc_hooks *hooks);
 
 /* Sets errno if it fails. */

@@ -240,7 +240,8 @@ gc_status gc_run_mapped(const struct gc_plan *plan, bool *started)
     if (!gc_output_begin_mapping(transfer->output))
         return gc_fail(GC_ERR_UNSUPPORTED,
                        "%s: the mmap pipeline needs an output that is a regular file, not encoded "
-                       "or compressed; a redirect must be readable, at its end and not appending",
+                       "or compressed; a redirect must be readable, at its end, not appending "
+                       "and not on FUSE",
                        transfer->output->name);
 
     lay_out(&run);

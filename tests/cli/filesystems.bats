@@ -72,6 +72,18 @@ keeps_a_key() {
     ends_with old
 }
 
+takes_a_redirect() {
+    sample 3000000 >large
+    gpucrypt seal -i key -threads 2 <large >work/large
+    gpucrypt open -i key -threads 2 <work/large >work/back
+    cmp work/back large
+}
+
+packs_its_files() {
+    gpucrypt pack -i key work/back | gpucrypt unpack -i key -outdir unpacked
+    cmp unpacked/work/back large
+}
+
 # works_on KIND [OPTION]...: the last step looks behind the mount, for uploads that came late.
 works_on() {
     needs_tracing
@@ -80,6 +92,8 @@ works_on() {
     creates_and_replaces
     fails_without_a_change
     keeps_a_key
+    takes_a_redirect
+    packs_its_files
     [ ! -d work.store ] || eventually diff -r work work.store
 }
 
