@@ -32,6 +32,7 @@ struct gc_restorer {
     const struct gc_restore_options *options;
     struct gc_decompressor *from;
     struct gc_owners *owners;
+    const struct gc_set *parent_modes;
     struct gc_restore_counts *counts;
     struct gc_place_rules rules;
     struct gc_tree_writer tree;
@@ -144,7 +145,10 @@ static gc_status enter_parent(struct gc_restorer *restorer, const struct gc_name
             return gc_fail_errno("cannot restore %s", path->text);
         if ((status = look_up(restorer, &parent)) != GC_OK)
             break;
-        if (make_directory(restorer, &parent, ACCESSPERMS))
+
+        uint64_t mode = ACCESSPERMS;
+        gc_set_get(restorer->parent_modes, parent.id, &mode);
+        if (make_directory(restorer, &parent, (mode_t)mode))
             status = record(restorer, parent.id, DIRECTORY, true, 0);
         else if (errno != EEXIST)
             return gc_fail_errno("cannot restore %s", path->text);
@@ -385,7 +389,7 @@ gc_status gc_restorer_awaits(struct gc_restorer *restorer, const struct gc_membe
 
 gc_status gc_restorer_open(struct gc_restorer **restorer, const struct gc_restore_options *options,
                            struct gc_decompressor *from, struct gc_owners *owners,
-                           struct gc_restore_counts *counts)
+                           const struct gc_set *parent_modes, struct gc_restore_counts *counts)
 {
     struct gc_restorer *made = *restorer = malloc(sizeof *made);
 
@@ -394,6 +398,7 @@ gc_status gc_restorer_open(struct gc_restorer **restorer, const struct gc_restor
     *made = (struct gc_restorer){.options = options,
                                  .from = from,
                                  .owners = owners,
+                                 .parent_modes = parent_modes,
                                  .counts = counts,
                                  .rules = {.output = options->output,
                                            .sets_owners = geteuid() == 0,

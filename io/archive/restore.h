@@ -12,6 +12,7 @@
 #include "io/archive/owners.h"
 #include "io/archive/reports.h"
 #include "io/filter/zstd/decompressor.h"
+#include "io/tree/set.h"
 
 /* What becomes of an entry that was there before the run. A directory is always filled. */
 enum gc_conflict { GC_CONFLICT_FAIL, GC_CONFLICT_SKIP, GC_CONFLICT_OVERWRITE };
@@ -31,10 +32,14 @@ struct gc_restore_counts {
 
 struct gc_restorer;
 
-/* All the arguments must outlive it. Close it either way. */
+/*
+ * A directory that is made only to hold a member has at most the mode that `parent_modes` gives for
+ * the digest of its path, if any. All the arguments must outlive the restorer. Close it either way.
+ */
 GC_CHECKED gc_status gc_restorer_open(struct gc_restorer **restorer,
                                       const struct gc_restore_options *options,
                                       struct gc_decompressor *from, struct gc_owners *owners,
+                                      const struct gc_set *parent_modes,
                                       struct gc_restore_counts *counts);
 
 /*

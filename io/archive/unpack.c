@@ -17,6 +17,7 @@ struct unpacker {
     struct gc_restore_counts *counts;
     struct choice *choices; /* sorted, with no path twice */
     size_t choice_count;
+    struct gc_set parent_modes; /* of the private directories that were not chosen */
     struct gc_owners owners;
     struct gc_contents contents;
     struct gc_restorer *restorer; /* opened for the first member, so a wrong file leaves no trace */
@@ -105,10 +106,25 @@ static gc_status restore_member(struct unpacker *unpacker)
     gc_status status = gc_contents_enter(&unpacker->contents);
     if (status == GC_OK && !unpacker->restorer)
         status = gc_restorer_open(&unpacker->restorer, &unpacker->options->restore, unpacker->from,
-                                  &unpacker->owners, unpacker->counts);
+                                  &unpacker->owners, &unpacker->parent_modes, unpacker->counts);
     if (status == GC_OK)
         status = gc_restorer_add(unpacker->restorer, member, &is_orphan);
     return status == GC_OK && is_orphan ? gc_orphans_add(&unpacker->orphans, member) : status;
+}
+
+/* A member below a private directory must stay private, even if that directory is not chosen. */
+static gc_status pass_over(struct unpacker *unpacker, const struct gc_member *member)
+{
+    uint64_t mode = (member->mode & ACCESSPERMS) | S_IRWXU;
+    bool is_public = (mode & 055) == 055;
+    struct gc_name path;
+    struct gc_id id;
+
+    if (member->type != GC_MEMBER_DIRECTORY || is_public ||
+        gc_member_path(&path, member->name) != GC_OK)
+        return GC_OK;
+    gc_status status = gc_id_of_name(&id, path.text, path.length);
+    return status == GC_OK ? gc_set_exchange(&unpacker->parent_modes, id, &mode) : status;
 }
 
 static gc_status take_members(struct unpacker *unpacker)
@@ -119,7 +135,9 @@ static gc_status take_members(struct unpacker *unpacker)
     bool found;
 
     while (status == GC_OK && (status = gc_contents_next(contents, &found)) == GC_OK && found)
-        if (is_chosen(unpacker, &contents->member))
+        if (!is_chosen(unpacker, &contents->member))
+            status = pass_over(unpacker, &contents->member);
+        else
             status = options->list ? options->list(options->context, &contents->member)
                                    : restore_member(unpacker);
     if (status == GC_OK && !options->list && options->name_count == 0)
@@ -146,6 +164,7 @@ gc_status gc_unpack(struct gc_decompressor_options stored, const struct gc_unpac
     if (status == GC_OK)
         status = stored.audits ? gc_contents_audit(&unpacker.contents) : take_members(&unpacker);
     status = gc_restorer_close(unpacker.restorer, status);
+    gc_set_clear(&unpacker.parent_modes);
     gc_orphans_release(&unpacker.orphans);
     gc_contents_close(&unpacker.contents);
     gc_decompressor_destroy(unpacker.from);

@@ -39,6 +39,15 @@ with_index() {
     fails_with 'name the archive with -in' "${UNPACK[@]}" a </dev/null
 }
 
+@test "a member that is chosen from a private folder stays private" {
+    umask 022
+    put t/private/d/a
+    chmod 500 t/private
+    "${PACK[@]}" -out a t
+    "${UNPACK[@]}" -in a -outdir o t/private/d/a
+    prints $'755\n700\n755' stat -c %a o/t o/t/private o/t/private/d
+}
+
 @test "listing and restoring one file read only the index and that file's frames" {
     sample 9000000 >large
     put last
