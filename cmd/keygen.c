@@ -207,7 +207,7 @@ static gc_status execute(void *settings, const struct gc_arguments *arguments)
     if (keygen->derive && keygen->post_quantum)
         return gc_fail(GC_ERR_ARGUMENT, "-pq does not go with -y");
     if (keygen->derive)
-        return derive(path, keygen);
+        return derive(keygen->as_age && path && !*path ? NULL : path, keygen);
     if (path)
         return gc_fail(GC_ERR_ARGUMENT, "give %s to write an identity, or -y to read one",
                        keygen->as_age ? "-o" : "-out");
@@ -225,8 +225,9 @@ static gc_status execute_as_age(void *settings, const struct gc_arguments *argum
 
     if (keygen->version)
         return gc_print_short_version();
-    if (arguments->operands.count > 1)
-        return gc_fail(GC_ERR_ARGUMENT, "give one FILE at most, and give it after all the flags");
+    gc_status status = gc_arguments_check_go_operands(arguments, &gc_age_keygen_command);
+    if (status != GC_OK)
+        return status;
     if (keygen->run.out && !*keygen->run.out)
         keygen->run.out = NULL;
     keygen->as_age = true;

@@ -178,8 +178,9 @@ static gc_status execute(void *settings, const struct gc_arguments *arguments)
 
     if (age->version)
         return gc_print_short_version();
-    if (arguments->operands.count > 1)
-        return gc_fail(GC_ERR_ARGUMENT, "give one INPUT at most, and give it after all the flags");
+    gc_status status = gc_arguments_check_go_operands(arguments, &gc_age_command);
+    if (status != GC_OK)
+        return status;
     if (conflict(age))
         return gc_fail(GC_ERR_ARGUMENT, "%s", conflict(age));
     return convert(age, &arguments->operands);

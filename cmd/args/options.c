@@ -273,6 +273,21 @@ gc_status gc_arguments_refuse_operands(const struct gc_arguments *arguments, con
     return arguments->operands.count > 0 ? fail_extra(arguments->first_operand, advice) : GC_OK;
 }
 
+/* Not part of parsing, whose failures have another exit code. An empty operand is valid. */
+gc_status gc_arguments_check_go_operands(const struct gc_arguments *arguments,
+                                         const struct gc_command *command)
+{
+    const struct gc_words *operands = &arguments->operands;
+    gc_status status = GC_OK;
+
+    if (operands->count > 0 && *operands->words[0])
+        status = gc_check_operand(&(struct gc_argument){
+            .text = operands->words[0], .position = arguments->first_operand, .command = command});
+    if (status == GC_OK && operands->count > 1)
+        return gc_fail(GC_ERR_ARGUMENT, "give one file at most, and give it after all the flags");
+    return status;
+}
+
 static gc_status parse_operand(const struct parser *parser, bool flags_ended)
 {
     struct gc_words *operands = &parser->arguments->operands;
@@ -287,6 +302,14 @@ static gc_status parse_operand(const struct parser *parser, bool flags_ended)
     if (operands->count == 0)
         parser->arguments->first_operand = parser->at + 1;
     return append(parser, operands, parser->argv[parser->at]);
+}
+
+/* Go ignores a value, as in -help=true. */
+static bool asks_for_help(const struct gc_command *command, const char *name)
+{
+    size_t length = command->go_flags ? strcspn(name, "=") : strlen(name);
+
+    return (length == 1 || length == 4) && strncmp(name, "help", length) == 0;
 }
 
 gc_status gc_options_parse(struct gc_arguments *arguments, void *settings,
@@ -314,7 +337,7 @@ gc_status gc_options_parse(struct gc_arguments *arguments, void *settings,
         char *name = word + (word[1] == '-' ? 2 : 1);
         if (*name == '\0')
             flags_ended = true;
-        else if (strcmp(name, "help") == 0 || strcmp(name, "h") == 0)
+        else if (asks_for_help(command, name))
             arguments->help = true;
         else
             status = parse_flag(&parser, name);

@@ -30,6 +30,10 @@ GC_CHECKED gc_status gc_options_parse(struct gc_arguments *arguments, void *sett
 GC_CHECKED gc_status gc_arguments_refuse_operands(const struct gc_arguments *arguments,
                                                   const char *advice);
 
+/* For a command with Go's flags: fails unless there is one operand at most, and no damaged flag. */
+GC_CHECKED gc_status gc_arguments_check_go_operands(const struct gc_arguments *arguments,
+                                                    const struct gc_command *command);
+
 /* Rewrites the text of a later failure that repeats a value like -kPASSWORD as a file name. */
 void gc_arguments_conceal(const struct gc_arguments *arguments);
 
