@@ -222,10 +222,11 @@ static gc_status read_line(struct gc_line *line, const struct origin *origin)
 static bool starts_key_file(const char *line)
 {
     static const char *const starts[] = {
-        "-----BEGIN ",    "---- BEGIN SSH2", "PuTTY-User-Key-File", "Bag Attributes",
-        "# created: ",    "# public key: ",  "age-encryption.org/", "ssh-ed25519 AAAA",
-        "ssh-rsa AAAA",   "ssh-dss AAAA",    "ecdsa-sha2-nistp",    "sk-ssh-ed25519@",
-        "sk-ecdsa-sha2-",
+        "-----BEGIN ",        "---- BEGIN SSH2",      "PuTTY-User-Key-File", "Bag Attributes",
+        "# created: ",        "# public key: ",       "age-encryption.org/", "ssh-ed25519 AAAA",
+        "ssh-rsa AAAA",       "ssh-dss AAAA",         "ecdsa-sha2-nistp",    "sk-ssh-ed25519@",
+        "sk-ecdsa-sha2-",     "# Created: ",          "#       Serial: ",    "Private-Key: (",
+        "RSA Private-Key: (", "ED25519 Private-Key:",
     };
     enum { AGE_RECIPIENT_LENGTH = 62 };
 

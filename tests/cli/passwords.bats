@@ -199,7 +199,9 @@ encrypts() {
     openssl genpkey -algorithm ed25519 -out pem
     gpucrypt keygen -out age >age.pub
     printf '\xef\xbb\xbf%s\r\n' "$(head -n 1 pem)" >windows
-    for key in ssh ssh.pub pem age age.pub windows; do
+    openssl pkey -in pem -text -noout | cat - pem >described
+    openssl ecparam -name prime256v1 -genkey | openssl ec -text -out ec
+    for key in ssh ssh.pub pem age age.pub windows described ec; do
         fails_with 'to -R' gpucrypt seal -pass file:$key -in plain -out sealed
         fails_with 'is a key file' gpucrypt seal -kfile $key -in plain -out sealed
         fails_with 'is a key file' gpucrypt seal -pass stdin -in plain -out sealed <$key
