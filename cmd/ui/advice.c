@@ -5,10 +5,17 @@
 #include "io/filter/shape.h"
 #include "kernels/base/numbers.h"
 
+static gc_status peek_sample(struct gc_input *input, const uint8_t **bytes, size_t *size)
+{
+    return gc_source_peek(input->source, GC_SHAPE_SAMPLE_SIZE, bytes, size);
+}
+
 static void advise_on_format(struct gc_input *input, const char *path, bool has_identities)
 {
     struct gc_shell_line line = {0};
     struct gc_kind kind;
+    const uint8_t *bytes;
+    size_t size;
 
     if (gc_identify(&kind, input) != GC_OK || (kind.format == &gc_age_format && !kind.base64))
         return;
@@ -17,6 +24,10 @@ static void advise_on_format(struct gc_input *input, const char *path, bool has_
             gc_hint("its name suggests chunked AES-GCM, which `gpucrypt open -gcm-key` reads");
         return;
     }
+
+    /* URL-safe base64 starts like the usual kind, but the suggested command would refuse it. */
+    if (kind.base64 && peek_sample(input, &bytes, &size) != GC_OK)
+        return;
 
     bool salted = kind.format == &gc_openssl_format;
     gc_shell_add_opener(&line, kind, path,
@@ -61,14 +72,28 @@ void gc_advise_opening(struct gc_conversion *conversion, const char *path, gc_st
         gc_advise_on_end(conversion);
 }
 
-void gc_advise_opening_gcm(struct gc_conversion *conversion, const char *path, gc_status status)
+/* A GCM file has no signature, so any other file is refused as if the key were wrong. */
+static void advise_on_gcm_header(struct gc_input *input)
 {
     const struct gc_format *format;
+    const char *shape;
+    const uint8_t *bytes;
+    size_t size;
 
-    if (conversion->key)
-        gc_advise_opening(conversion, path, status, false);
-    else if (status == GC_ERR_NO_KEY &&
-             gc_format_recognise(&format, conversion->input.source) == GC_OK && format)
+    if (gc_format_recognise(&format, input->source) != GC_OK)
+        return;
+    if (format)
         gc_hint(format == &gc_age_format ? "it is an age file: leave out -gcm-key"
                                          : "it is a file from enc: use `gpucrypt enc -d`");
+    else if (peek_sample(input, &bytes, &size) == GC_OK &&
+             (shape = gc_shape_find(GC_EXPECT_AGE, bytes, size)))
+        gc_hint("%s", shape);
+}
+
+void gc_advise_opening_gcm(struct gc_conversion *conversion, const char *path, gc_status status)
+{
+    if (conversion->key)
+        gc_advise_opening(conversion, path, status, false);
+    else if (status == GC_ERR_NO_KEY)
+        advise_on_gcm_header(&conversion->input);
 }

@@ -121,6 +121,23 @@ END
     fails_with 'read as UTF-8' gpucrypt open -i x25519 -in bad
 }
 
+@test "open -gcm-key names what it was given instead of a GCM file" {
+    gpucrypt keygen -gcm -out key
+    seq 1000 >plain
+    gpucrypt seal -gcm-key key -in plain -out good
+    READER=(gpucrypt open -gcm-key key -check)
+    names UTF-16 iconv -f CP437 -t UTF-16
+    names 'never encrypted' cat plain
+    names base64 base64
+}
+
+@test "a command that would refuse URL-safe base64 is not suggested for it" {
+    sealed 10000
+    base64 sealed | tr /+ _- >bad
+    run -1 gpucrypt open -i x25519 bad
+    [[ $output != *try:* ]]
+}
+
 @test "inspect says what an unknown file seems to be, and nothing of random bytes" {
     gpucrypt inspect /dev/null | grep 'note: it is empty'
     seq 100 | gpucrypt inspect | grep 'never encrypted'
