@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "cmd/run/signals.h"
+#include "cmd/ui/message.h"
 #include "io/file/text.h"
 #include "pinned/secret.h"
 
@@ -113,6 +114,17 @@ static int spawn(struct gc_producer *producer, char **environment, int output)
     return error;
 }
 
+static gc_status fail_to_run(const char *name)
+{
+    bool is_shell_line = errno == ENOENT && strpbrk(name, " |");
+    gc_status status = gc_fail_errno("cannot run %s", name);
+
+    if (is_shell_line)
+        gc_hint("-exec uses no shell: give each word as its own argument, or run bash -o pipefail "
+                "-c LINE");
+    return status;
+}
+
 /* Reading */
 
 static gc_status check_exit(struct gc_producer *producer)
@@ -151,7 +163,7 @@ gc_status gc_producer_start(struct gc_producer *producer, struct gc_input *input
     gc_status status = gc_input_adopt(input, data[0], "the output of -exec");
     char **environment = environment_without(producer->environment, producer->secret_variable);
     if (status == GC_OK && (errno = environment ? spawn(producer, environment, data[1]) : ENOMEM))
-        status = gc_fail_errno("cannot run %s", producer->command[0]);
+        status = fail_to_run(producer->command[0]);
     free(environment);
     close(data[1]);
     if (status != GC_OK)

@@ -107,7 +107,9 @@ static void warn_of_empty_input(const struct gc_run *run)
         output->replaced_size > 0)
         gc_warn("%s was empty, and has replaced %s, which held %" PRIu64 " bytes%s", input->name,
                 output->name, output->replaced_size,
-                run->options->exec ? "" : "; with -exec, a producer that fails replaces nothing");
+                run->options->exec
+                    ? ""
+                    : "; under the -exec of enc and seal, a producer that fails replaces nothing");
 }
 
 static void report(struct gc_run *run, const struct gc_request *request)

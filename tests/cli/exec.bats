@@ -32,6 +32,7 @@ ends() {
         fails_with 'signal 9' gpucrypt "${flags[@]}" sh -c 'cat plain; kill -9 $$'
         fails_with 'status 3' gpucrypt "${flags[@]}" sh -c 'cat plain; exec >&-; sleep 0.1; exit 3'
         fails_with 'cannot run nosuch: No such file' gpucrypt "${flags[@]}" nosuch
+        fails_with 'uses no shell' gpucrypt "${flags[@]}" 'tar -c plain'
         cmp good sealed
     done
     fails_with 'status 3' gpucrypt base64 -d -out good -exec sh -c 'printf "aGk=\n-----END\n"; exit 3'
