@@ -23,7 +23,7 @@ END
     chmod +x bin/zenity
     echo "$1" >answers
     : >dialogs
-    SCRATCH=$SCRATCH PATH=$PWD/bin:$PATH setsid -w "$ROOT/desktop/gpucrypt-desktop" "${@:2}"
+    SCRATCH=$SCRATCH PATH=$PWD/bin:$PATH "${PREFIX[@]}" setsid -w "$ROOT/desktop/gpucrypt-desktop" "${@:2}"
 }
 
 KEY_BUTTON='1 Use a key file…'
@@ -81,6 +81,15 @@ KEY_BUTTON='1 Use a key file…'
     run -1 desktop "0 $PWD/key"$'\n0 secret' open loose.tar.age short.tar.age
     [[ -f loose/.hidden && ! -e .hidden && ! -e short ]]
     run ! compgen -G '.gpucrypt-*'
+}
+
+@test "a read-only folder is unpacked, and stays read-only" {
+    new_key x25519
+    mkdir -m 555 disc
+    gpucrypt pack -R x25519.pub -out disc.tar.zst.age disc
+    ((EUID != 0)) || PREFIX=(setpriv --bounding-set=-dac_override)
+    desktop "0 $PWD/x25519" open disc.tar.zst.age
+    prints 555 stat -c %a 'disc (2)'
 }
 
 @test "a file's name stays text in every dialog" {
