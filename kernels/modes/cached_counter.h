@@ -7,8 +7,8 @@
 
 #define ROW_BLOCKS 256u
 
-/* Taller bands would save a few more lookups, but measure slower: memory is then read far apart. */
-#define MOST_BAND_ROWS 64u
+/* Found by measuring: both taller and shorter bands are slower. */
+#define MOST_BAND_ROWS 128u
 
 /*
  * Takes `steps` blocks, a row apart. Byte 14 of their counters must not wrap. Each is loaded a turn
