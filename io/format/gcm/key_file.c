@@ -75,7 +75,7 @@ static gc_status parse_hex(struct gc_gcm_key *key, struct contents *file)
 
     size_t digits = strspn(line, HEX_DIGITS);
     if (line[digits] != '\0')
-        return refuse(file, "that is 64 or 32 random hex digits, never a password; `gpucrypt "
+        return refuse(file, "a key is 64 or 32 random hex digits, never a password; `gpucrypt "
                             "keygen -gcm` makes one");
     if (digits % 2 != 0 || !is_key_size(digits / 2))
         return gc_fail(GC_ERR_FORMAT, "%s is not a GCM key: it has %zu hex digits, not 64 or 32",
