@@ -69,7 +69,7 @@ text() {
     }
     refuses 'not compressed with zstd' -out back <plain
     refuses 'not compressed with zstd' -out back </dev/null
-    zstd -c plain | head -c 1000 | refuses 'cut short' -out back
+    zstd -c plain | head -c -100 | refuses 'cut short' -out back
     { zstd -c plain && echo more; } | refuses 'other bytes follow' -out back
     zstd --long=28 <plain | refuses 'too much memory' -out back
 
