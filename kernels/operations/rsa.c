@@ -117,9 +117,6 @@ static gc_status make_sample(struct gc_sample *sample)
     return GC_OK;
 }
 
-/* One group on each of an H100's units. Slices this small let copies overlap with kernels. */
-enum { LAYER_ITEMS = 132 * 128 / GC_RSA_PRIVATE_TEAM };
-
 #define RSA_NUMBERS                                                                          \
     [GC_RSA_INPUT] = {"input", .secret = true}, [GC_RSA_OUTPUT] = {"output", .output = true, \
                                                                    .secret = true}
@@ -136,9 +133,9 @@ enum { LAYER_ITEMS = 132 * 128 / GC_RSA_PRIVATE_TEAM };
         .steps = {{&gc_module_rsa##bits, .threads_per_item = GC_RSA_PRIVATE_TEAM}},         \
         .scratch_per_item = GC_RSA_SCRATCH_NUMBERS * GC_RSA_PRIVATE_TEAM *                  \
                             GC_RSA_LIMBS((bits) / 2, GC_RSA_PRIVATE_TEAM) * sizeof(gc_u32), \
-        .gpu_cores = 350, .gpu_items = LAYER_ITEMS,                                         \
-        .slice_size = LAYER_ITEMS * (3 * (bits) / 8 + 1), .test_items = 4,                  \
-        .speed_items = 6 * LAYER_ITEMS,                                                     \
+        .gpu_cores = 350, .gpu_items = GC_RSA_LAYER_ITEMS,                                  \
+        .slice_size = 2 * GC_RSA_LAYER_ITEMS * (3 * (bits) / 8 + 1), .test_items = 4,       \
+        .speed_items = 6 * GC_RSA_LAYER_ITEMS,                                              \
     }
 
 const struct gc_operation gc_operation_rsa2048 = RSA_PRIVATE(2048);

@@ -20,6 +20,9 @@ enum { GC_RSA_KEY, GC_RSA_INPUT, GC_RSA_OUTPUT, GC_RSA_BLIND };
 #define GC_RSA_PUBLIC_TEAM 8
 #define GC_RSA_LIMBS(bits, team) ((bits) / ((team)*GC_RSA_LIMB_BITS) + 1)
 
+/* The private operations that put one group on each of an H100's units, which hold two or three. */
+#define GC_RSA_LAYER_ITEMS (132 * 128 / GC_RSA_PRIVATE_TEAM)
+
 /* A private operation keeps this many in scratch memory. */
 #define GC_RSA_SCRATCH_NUMBERS 18
 

@@ -1,7 +1,6 @@
 #include "kernels/rsa/padding.h"
 
 #include <endian.h>
-#include <openssl/rand.h>
 #include <string.h>
 
 #include "kernels/base/numbers.h"
@@ -81,7 +80,8 @@ static bool mask(struct gc_padder *padder, struct gc_bytes target, struct gc_byt
     return ok;
 }
 
-bool gc_oaep_encode(struct gc_padder *padder, uint8_t *encoded, struct gc_bytes message)
+bool gc_oaep_encode(struct gc_padder *padder, uint8_t *encoded, struct gc_bytes message,
+                    const uint8_t *random)
 {
     struct gc_bytes seed = seed_of(padder, encoded), block = block_of(padder, encoded);
     size_t start = padder->size - message.size;
@@ -90,8 +90,8 @@ bool gc_oaep_encode(struct gc_padder *padder, uint8_t *encoded, struct gc_bytes 
     memcpy(block.data, padder->label_digest, seed.size);
     encoded[start - 1] = 1;
     memcpy(encoded + start, message.data, message.size);
-    return RAND_priv_bytes(seed.data, (int)seed.size) == 1 && mask(padder, block, seed) &&
-           mask(padder, seed, block);
+    memcpy(seed.data, random, seed.size);
+    return mask(padder, block, seed) && mask(padder, seed, block);
 }
 
 /* All ones if a < b, or else zero. Both are below 2^31. */

@@ -22,7 +22,9 @@ void gc_padder_close(struct gc_padder *padder);
 /* What the modulus must hold beside the message. */
 size_t gc_oaep_overhead(enum gc_rsa_hash hash);
 
-GC_CHECKED bool gc_oaep_encode(struct gc_padder *padder, uint8_t *encoded, struct gc_bytes message);
+/* `random` has as many bytes as a digest, and serves once. */
+GC_CHECKED bool gc_oaep_encode(struct gc_padder *padder, uint8_t *encoded, struct gc_bytes message,
+                               const uint8_t *random);
 
 /*
  * Unmasks in place, and gives the place where the message starts; or 0 if the encoding is wrong, or

@@ -375,7 +375,7 @@ static void keys_that_fit_no_kernel_stay_on_the_cpu(void)
 /* For this much work, "auto" pads by itself and offers the raw operation to a GPU, in rounds. */
 static void a_long_batch_keeps_its_order(void)
 {
-    enum { COUNT = 70000, SIZE = 128, CHECKED = 8 };
+    enum { COUNT = 36000, SIZE = 128, CHECKED = 8 };
     static uint32_t counters[COUNT];
     static uint8_t ciphertexts[COUNT][SIZE];
     static bool verdicts[COUNT];
@@ -395,10 +395,10 @@ static void a_long_batch_keeps_its_order(void)
     gc_engine_close(engine);
 
     for (size_t i = 0; i < CHECKED; i++)
-        memcpy(numbers + i * SIZE, ciphertexts[COUNT - 1 - i * 1000], SIZE);
+        memcpy(numbers + i * SIZE, ciphertexts[COUNT - 1 - i * 5000], SIZE);
     CHECK_OK(run(cpu, scheme_batch(&gc_operation_rsa_decrypt, key, GC_RSA_SHA256, CHECKED, 4)));
     for (size_t i = 0; i < CHECKED; i++)
-        CHECK(memcmp(opened + 4 * i, &counters[COUNT - 1 - i * 1000], 4) == 0);
+        CHECK(memcmp(opened + 4 * i, &counters[COUNT - 1 - i * 5000], 4) == 0);
     EVP_PKEY_free(key);
 }
 
