@@ -31,15 +31,17 @@ static gc_status sort(struct gc_slicer *slicer)
 {
     const struct gc_batch *batch = slicer->batch;
     size_t places[CLASSES] = {0};
-    unsigned class = 0;
+    unsigned dearest = CLASSES, cheapest = 0;
 
     for (size_t item = 0; item < batch->count; item++) {
         double cost = batch->operation->cost(batch, item);
         slicer->cost += cost;
-        class = class_of(cost);
+        unsigned class = class_of(cost);
         places[class]++;
+        dearest = class < dearest ? class : dearest;
+        cheapest = class > cheapest ? class : cheapest;
     }
-    if (places[class] == batch->count)
+    if (cheapest - dearest <= batch->operation->unsorted_classes)
         return GC_OK;
 
     slicer->order = calloc(batch->count, sizeof *slicer->order);
@@ -103,6 +105,15 @@ static size_t packed_size(const struct gc_slice *slice, size_t i)
     return size;
 }
 
+/* Whether the items are alike in cost and the same in packed size, so that any one tells. */
+static bool packs_evenly(const struct gc_slicer *slicer)
+{
+    for (int c = 0; c < GC_MAX_COLUMNS; c++)
+        if (slicer->batch->columns[c].offsets && !slicer->batch->columns[c].on_device)
+            return false;
+    return !slicer->order;
+}
+
 struct gc_slice gc_slicer_for_gpu(const struct gc_slicer *slicer)
 {
     const struct gc_operation *operation = slicer->batch->operation;
@@ -111,11 +122,12 @@ struct gc_slice gc_slicer_for_gpu(const struct gc_slicer *slicer)
     size_t most =
         gc_min(MOST_GPU_ITEMS,
                MOST_SCRATCH / gc_max(operation->scratch_per_item + operation->scratch_per_part, 1));
-    size_t used = packed_size(&slice, 0), count = slicer->uniform ? gc_max(room / used, 1) : 1;
+    bool even = packs_evenly(slicer);
+    size_t used = packed_size(&slice, 0), count = even ? gc_max(room / used, 1) : 1;
     double least_cost = cost_of(&slice, 0) / most_cost_ratio;
 
     most = gc_min(most, slice.count);
-    for (; !slicer->uniform && count < most; count++) {
+    for (; !even && count < most; count++) {
         used += packed_size(&slice, count);
         if (used > room || cost_of(&slice, count) < least_cost)
             break;

@@ -196,13 +196,15 @@ static gc_status wipe_device(struct trip *trip, gc_status earlier)
 
 static gc_status conclude(const struct trip *trip)
 {
-    const struct gc_verdicts *verdicts = &trip->slot->verdicts;
+    /* Copies, which the compiler need not load again after each store of the loop. */
+    struct gc_verdicts verdicts = trip->slot->verdicts;
+    struct gc_slice slice = *trip->slice;
 
-    if (!gc_verdicts_complete(verdicts))
+    if (!gc_verdicts_complete(&verdicts))
         return gc_fail(GC_ERR_DEVICE, "%s left items of %s unfinished", trip->gpu->device.name,
                        trip->operation->name);
-    for (size_t i = 0; i < trip->slice->count; i++)
-        gc_slice_finish(trip->slice, i, verdicts->host[i] == verdicts->ticket);
+    for (size_t i = 0; i < slice.count; i++)
+        gc_slice_finish(&slice, i, verdicts.host[i] == verdicts.ticket);
     gc_packing_scatter(&trip->packing, trip->slot->bounce);
     return GC_OK;
 }

@@ -91,6 +91,9 @@ void gc_slice_zero_rejected(const struct gc_slice *slice)
 {
     const struct gc_batch *batch = slice->batch;
 
+    if (!slice->order && slice->count > 0 &&
+        !memchr(batch->passed + slice->first, false, slice->count))
+        return;
     for (size_t i = 0; i < slice->count; i++) {
         if (batch->passed[gc_slice_item(slice, i)])
             continue;

@@ -86,6 +86,7 @@ struct gc_operation {
 
     /* Roughly the seconds that an item takes on one core, judged by sizes and parameters alone. */
     double (*cost)(const struct gc_batch *batch, size_t item);
+    unsigned unsorted_classes; /* half octaves of cost within which sorting would not pay */
     unsigned gpu_cores; /* how many cores a busy GPU is worth, copies included; 0 bars "auto" */
     unsigned gpu_items; /* how many items keep it busy; fewer take just as long */
 

@@ -10,7 +10,9 @@ enum { ALIGNMENT = 16 };
 static gc_status find_engine(struct gc_engine **found, gpucrypt_engine *engine, const void *memory,
                              size_t size)
 {
-    struct gc_engine_config config = {.backend = gc_cuda_backend.name, .threads = 1};
+    /* Its workers start only for a batch of several slices, which they pack side by side. */
+    struct gc_engine_config config = {.backend = gc_cuda_backend.name,
+                                      .threads = gc_workers_count(gc_engine_workers(engine->host))};
     gc_status status = GC_OK;
 
     if (!engine->cuda) {

@@ -149,18 +149,18 @@ static gc_status make_sample(struct gc_sample *sample)
 }
 
 /* Copying a record to a GPU takes about as long as sealing it, so "auto" stays on the CPU. */
-#define RECORDS(aead, key_size, key_room, tables, from, to, sealing)                      \
-    .context = (aead),                                                                    \
-    .columns = {[GC_MESSAGE_KEY] = {"key", (key_size), .secret = true},                   \
-                [GC_MESSAGE_IV] = {"nonce", .size = GC_RECORD_NONCE_SIZE},                \
-                [GC_MESSAGE_INPUT] = {(from), .secret = (sealing)},                       \
-                [GC_MESSAGE_OUTPUT] = {(to), .output = true, .secret = !(sealing)},       \
-                [GC_RECORD_ASSOCIATED] = {.name = "associated data"},                     \
-                [GC_RECORD_TAG] = {"tag", GC_RECORD_TAG_SIZE, .output = (sealing)}},      \
-    .check = check, .run = run, .scratch_per_item = GC_MESSAGE_SCRATCH(key_room),         \
-    .part_size = GC_MESSAGE_PART_SIZE, .scratch_per_part = GC_RECORD_SHARE_SIZE,          \
-    .constants = (tables), .cost = cost, .sample = make_sample, .test_items = TEST_ITEMS, \
-    .speed_items = 270336, .unit = "B", .rejects = !(sealing)
+#define RECORDS(aead, key_size, key_room, tables, from, to, sealing)                   \
+    .context = (aead),                                                                 \
+    .columns = {[GC_MESSAGE_KEY] = {"key", (key_size), .secret = true},                \
+                [GC_MESSAGE_IV] = {"nonce", .size = GC_RECORD_NONCE_SIZE},             \
+                [GC_MESSAGE_INPUT] = {(from), .secret = (sealing)},                    \
+                [GC_MESSAGE_OUTPUT] = {(to), .output = true, .secret = !(sealing)},    \
+                [GC_RECORD_ASSOCIATED] = {.name = "associated data"},                  \
+                [GC_RECORD_TAG] = {"tag", GC_RECORD_TAG_SIZE, .output = (sealing)}},   \
+    .check = check, .run = run, .scratch_per_item = GC_MESSAGE_SCRATCH(key_room),      \
+    .part_size = GC_MESSAGE_PART_SIZE, .scratch_per_part = GC_RECORD_SHARE_SIZE,       \
+    .constants = (tables), .cost = cost, .unsorted_classes = 4, .sample = make_sample, \
+    .test_items = TEST_ITEMS, .speed_items = 270336, .unit = "B", .rejects = !(sealing)
 
 #define SEAL(stem, cipher, hash, ...)                                                \
     {                                                                                \
