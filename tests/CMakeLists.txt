@@ -35,9 +35,10 @@ foreach(program IN LISTS programs)
 endforeach()
 set_tests_properties(engine_test PROPERTIES COST 100) # the longest starts first
 
-# install.bats builds the example; this only lists it in compile_commands.json, for clang-tidy.
-add_library(gc_example OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/docs/examples/ctr.c)
-target_include_directories(gc_example PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
+# install.bats builds the examples; this only lists them in compile_commands.json, for clang-tidy.
+add_library(gc_example OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/docs/examples/ctr.c
+            ${PROJECT_SOURCE_DIR}/docs/examples/range.c)
+target_include_directories(gc_example PRIVATE ${PROJECT_SOURCE_DIR}/kernels ${PROJECT_SOURCE_DIR}/io)
 
 # Folders that build tools for the bats tests.
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -61,9 +61,9 @@ share/doc/gpucrypt/LICENSE
 share/doc/gpucrypt/desktop.png
 share/doc/gpucrypt/examples/CMakeLists.txt
 share/doc/gpucrypt/examples/ctr.c
+share/doc/gpucrypt/examples/range.c
 share/doc/gpucrypt/examples/tensor.py
 share/doc/gpucrypt/speed.svg
-share/doc/gpucrypt/speed.tsv
 share/fish/vendor_completions.d/gpucrypt.fish
 share/kio/servicemenus/gpucrypt-dolphin.desktop
 share/man/man1/gpucrypt.1
@@ -91,6 +91,15 @@ END
     read -ra flags < <(pkg-config --cflags --libs gpucrypt)
     cc -std=c99 -Wall -Wextra -pedantic -Werror "$PREFIX/share/doc/gpucrypt/examples/ctr.c" "${flags[@]}"
     example_works ./a.out
+}
+
+@test "the example of a range reads what age sealed" {
+    stage
+    read -ra flags < <(pkg-config --cflags --libs gpucrypt)
+    cc -std=c99 -Wall -Wextra -pedantic -Werror "$PREFIX/share/doc/gpucrypt/examples/range.c" "${flags[@]}"
+    age-keygen -o key 2>/dev/null
+    seq 100000 | age -e -i key -o sealed
+    LD_LIBRARY_PATH=$(pkg-config --variable=libdir gpucrypt) ./a.out key sealed | cmp - <(seq 100000 | tail -c 16)
 }
 
 @test "the C example builds through find_package" {

@@ -15,6 +15,5 @@ load helpers
     [ "$(cat old.txt)" = hello ]
     openssl enc -d -aes-256-cbc -pbkdf2 -k secret -in safe/photos/cat.jpg.enc | cmp - photos/cat.jpg
     tar -xOf photos.tar | cmp - photos/cat.jpg
-    [ "$(wc -c <part)" -eq 4096 ]
-    cmp -i 1M:0 -n 4096 photos.tar part
+    cmp restored/photos/cat.jpg photos/cat.jpg
 }
