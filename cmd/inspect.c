@@ -3,9 +3,9 @@
 
 #include "cmd/command.h"
 #include "cmd/run/flags.h"
+#include "cmd/run/survey.h"
 #include "cmd/ui/json.h"
 #include "cmd/ui/message.h"
-#include "cmd/ui/survey.h"
 #include "io/format/age/envelope.h"
 #include "io/format/age/key_text.h"
 

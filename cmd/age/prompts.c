@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cmd/ui/terminal.h"
+#include "cmd/run/terminal.h"
 #include "pinned/secret.h"
 
 enum { LINE_LIMIT = 1024 };

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "cmd/run/plugin_prompt.h"
 #include "cmd/ui/message.h"
-#include "cmd/ui/plugin_prompt.h"
 #include "io/file/descriptor.h"
 #include "io/format/age/key_text.h"
 #include "io/format/gcm/key_file.h"

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/ui/line.h"
+#include "cmd/run/line.h"
 #include "cmd/ui/message.h"
 #include "io/file/descriptor.h"
 #include "io/file/text.h"

@@ -4,6 +4,7 @@
 
 #include "io/filter/zstd/compressor.h"
 #include "io/filter/zstd/decompressor.h"
+#include "io/pipeline/transfer.h"
 
 #define GC_COMPRESSED_SUFFIX ".zst" /* it comes before that of the format */
 

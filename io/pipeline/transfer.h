@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "io/file/input.h"
+#include "io/file/meter.h"
 #include "io/file/output.h"
 #include "kernels/base/numbers.h"
 #include "kernels/engine/engine.h"
@@ -16,12 +17,6 @@ enum gc_pipeline { GC_PIPELINE_AUTO, GC_PIPELINE_SEQUENTIAL, GC_PIPELINE_QUEUE, 
 
 /* "auto", "sequential", "queue", "mmap", NULL. */
 extern const char *const gc_pipeline_names[];
-
-/* Input bytes, for a progress display on another thread. Many transfers may add to one meter. */
-struct gc_meter {
-    _Atomic uint64_t done;
-    _Atomic uint64_t total; /* of the inputs whose size is known */
-};
 
 /* A part of the output. One that runs past the end is cut there. */
 struct gc_range {

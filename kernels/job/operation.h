@@ -13,8 +13,8 @@
 #ifndef GC_OPERATION_H
 #define GC_OPERATION_H
 
+#include "kernels/base/simd_level.h"
 #include "kernels/catalogue/module.h"
-#include "kernels/cpu/simd.h"
 #include "kernels/job/batch.h"
 
 enum { GC_MAX_STEPS = 5, GC_WHOLE_GROUP = -1, GC_PER_PART = -2, GC_GROUP_PER_PART = -3 };

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "kernels/catalogue/primitive.h"
 #include "kernels/messages/columns.h"
 
 static struct both_ways {

@@ -79,7 +79,7 @@ END
 @test "the library exports what its header declares and no more, under a versioned soname" {
     stage
     readelf -d "$LIB/libgpucrypt.so" | grep -F 'Library soname: [libgpucrypt.so.1]'
-    cc -E -I"$PREFIX/include" "$PREFIX"/include/*.h | grep -o 'gpucrypt_[a-z0-9_]*(' |
+    cc -E -I"$PREFIX/include" "$PREFIX"/include/*.h | grep -v ^typedef | grep -o 'gpucrypt_[a-z0-9_]*(' |
         sed 's/($/@@GPUCRYPT_1/' | sort -u >declared
     nm -D --defined-only "$LIB/libgpucrypt.so" | awk '$2 != "A" { print $3 }' | sort >exported
     [ -s declared ]

@@ -6,8 +6,10 @@
 #define GC_COMPRESSOR_H
 
 #include "io/file/buffer.h"
+#include "io/file/input.h"
+#include "io/file/meter.h"
 #include "io/filter/zstd/frames.h"
-#include "io/pipeline/transfer.h"
+#include "kernels/engine/engine.h"
 
 /* A stretch of the data. Its owner embeds this as the first member of a struct. */
 struct gc_part {

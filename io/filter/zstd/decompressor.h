@@ -5,8 +5,10 @@
 #ifndef GC_DECOMPRESSOR_H
 #define GC_DECOMPRESSOR_H
 
+#include "io/file/meter.h"
+#include "io/file/output.h"
 #include "io/filter/zstd/splitter.h"
-#include "io/pipeline/transfer.h"
+#include "kernels/engine/engine.h"
 
 struct gc_decompressor_options {
     struct gc_stored stored;

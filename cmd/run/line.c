@@ -1,5 +1,5 @@
 /* libcrypto's prompt would not do: it reads ahead, and replaces our signal handlers. */
-#include "cmd/ui/line.h"
+#include "cmd/run/line.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -1,7 +1,7 @@
-#include "cmd/ui/plugin_prompt.h"
+#include "cmd/run/plugin_prompt.h"
 
+#include "cmd/run/terminal.h"
 #include "cmd/ui/message.h"
-#include "cmd/ui/terminal.h"
 
 static gc_status choose(bool *yes, const struct gc_plugin_prompt *prompt)
 {

@@ -1,4 +1,4 @@
-#include "cmd/ui/terminal.h"
+#include "cmd/run/terminal.h"
 
 #include <fcntl.h>
 #include <stdarg.h>

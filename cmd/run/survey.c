@@ -1,4 +1,4 @@
-#include "cmd/ui/survey.h"
+#include "cmd/run/survey.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef GC_TERMINAL_H
 #define GC_TERMINAL_H
 
-#include "cmd/ui/line.h"
+#include "cmd/run/line.h"
 
 /* Fills the line. It fails if the answer is longer, or if the input ends first. */
 GC_CHECKED gc_status gc_terminal_ask(struct gc_line *line, const char *format, ...) GC_PRINTF(2);
