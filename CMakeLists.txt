@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(gpucrypt VERSION 1.0.0 LANGUAGES C
+project(gpucrypt VERSION 1.1.0 LANGUAGES C
         DESCRIPTION "A fast and safe replacement for openssl enc")
 
 option(GPUCRYPT_CUDA "Build the CUDA back end if the toolkit is found" ON)

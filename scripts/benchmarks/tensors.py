@@ -1,8 +1,8 @@
 """Time loading and saving sealed tensors beside plain safetensors, and print a Markdown table.
 
-The files are cached, and saving makes a new file without flushing it. PROBE may name a program that
-measures the limit: a copy between a file and the GPU with no cipher. It is run as `PROBE r THREADS
-KIB FILE` and `PROBE w THREADS KIB FILE GIB`, and prints "RATE GB/s" first.
+The files are cached, and saving makes a new file without flushing it. $PROBES/resident_limits, if
+it exists, measures the limit: a copy between a file and the GPU with no cipher. Its arguments are
+`r THREADS KIB FILE` or `w THREADS KIB FILE GIB`, and it prints "RATE GB/s" first.
 """
 
 import argparse
@@ -28,6 +28,7 @@ Tensors = dict[str, torch.Tensor]
 LARGE_COUNT = 128
 SMALL_SIZE = 48 << 10
 FEW_CORES = 4
+PROBE = Path(os.environ.get("PROBES", os.devnull), "resident_limits")
 
 
 @dataclass
@@ -127,13 +128,13 @@ def time_save(save: Callable[[], None], path: Path, runs: int) -> list[float]:
 
 
 def probe(runs: int, way: str, path: Path, *gib: str) -> float | None:
-    """The median rate of $PROBE, if there is one."""
-    if not os.environ.get("PROBE") or not torch.cuda.is_available():
+    """The median rate of the probe, if there is one."""
+    if not PROBE.exists() or not torch.cuda.is_available():
         return None
     threads, kib = str(len(os.sched_getaffinity(0))), "1024" if way == "r" else "2048"
     rates = []
     for _ in range(runs):
-        command = [os.environ["PROBE"], way, threads, kib, str(path), *gib]
+        command = [str(PROBE), way, threads, kib, str(path), *gib]
         output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
         rates.append(float(re.findall(r"([0-9.]+) GB/s", output)[0]))
         if way == "w":
@@ -219,7 +220,7 @@ def bench(case: Checkpoint, large: bool) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="scripts/bench-tensors", description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folder", help="where the files go; it needs twice their size")
     parser.add_argument("--gib", type=int, default=8, help="the large checkpoint's size")
     parser.add_argument("--runs", type=int, default=5, help="sealed loads for each median")
@@ -233,8 +234,8 @@ def main() -> None:
         f"{gpu}, {len(os.sched_getaffinity(0))} cores, torch {torch.__version__}, "
         f"safetensors {safetensors.__version__}; bf16, cached files, GB/s.\n"
     )
-    if device != "cpu" and not os.environ.get("PROBE"):
-        print("The limit is not measured, since PROBE is not set.\n")
+    if device != "cpu" and not PROBE.exists():
+        print("The limit is not measured, since $PROBES has no resident_limits.\n")
     print("| | gpucrypt, sealed | safetensors, plain | Ratio | The limit | Share of it |")
     print("|---|---:|---:|---:|---:|---:|", flush=True)
 
