@@ -65,8 +65,17 @@ gc_status gc_key_windows_open(struct gc_key_windows *windows, const struct gc_re
     return status;
 }
 
+static struct gc_workers *workers_of(const struct gc_key_windows *windows)
+{
+    return gc_engine_workers(windows->request->transfer.engine);
+}
+
 void gc_key_windows_close(struct gc_key_windows *windows)
 {
+    if (windows->ahead.pending) {
+        gc_workers_wait(workers_of(windows), &windows->ahead.task);
+        gc_key_window_release(&windows->ahead.window);
+    }
     free(windows->before);
 }
 
@@ -178,6 +187,43 @@ static size_t find_end(const struct gc_key_windows *windows, size_t first, size_
     return end;
 }
 
+/* Gives a window its memory, and reads its headers. */
+static gc_status fill(const struct gc_key_windows *windows, struct gc_key_window *window)
+{
+    size_t count = windows->before[window->end] - windows->before[window->first];
+
+    if (!(window->preparations = gc_secret_alloc(count * windows->stride)))
+        return gc_fail_memory();
+    if (windows->reading.size == 0)
+        return GC_OK;
+    return gc_workers_spread(workers_of(windows), windows->readers, scan_groups,
+                             &(struct scan){windows, window, window->first});
+}
+
+static void fill_ahead(void *context)
+{
+    struct gc_key_windows *windows = context;
+
+    gc_outcome_save(&windows->ahead.outcome, fill(windows, &windows->ahead.window));
+}
+
+static void start_ahead(struct gc_key_windows *windows, size_t first)
+{
+    windows->ahead.pending = true;
+    windows->ahead.task = (struct gc_task){.run = fill_ahead, .context = windows};
+    windows->ahead.window =
+        (struct gc_key_window){first, find_end(windows, first, MOST_FILES), NULL};
+    gc_workers_submit(workers_of(windows), &windows->ahead.task);
+}
+
+static gc_status take_ahead(struct gc_key_windows *windows, struct gc_key_window *window)
+{
+    gc_workers_wait(workers_of(windows), &windows->ahead.task);
+    windows->ahead.pending = false;
+    *window = windows->ahead.window;
+    return gc_outcome_restore(&windows->ahead.outcome);
+}
+
 gc_status gc_key_window_prepare(struct gc_key_windows *windows, struct gc_key_window *window,
                                 size_t first)
 {
@@ -194,18 +240,18 @@ gc_status gc_key_window_prepare(struct gc_key_windows *windows, struct gc_key_wi
         return status;
 
     bool has_gpu = gc_engine_await_gpu(engine);
-    window->end = find_end(windows, first, has_gpu ? MOST_FILES : windows->cpu_count);
-    struct gc_preparations many = {.count = windows->before[window->end] - windows->before[first],
-                                   .more = total - windows->before[window->end]};
-    if (!(many.first = window->preparations = gc_secret_alloc(many.count * windows->stride)))
-        return gc_fail_memory();
-
     double start = gc_now();
-    if (windows->reading.size > 0)
-        status = gc_workers_spread(gc_engine_workers(engine), windows->readers, scan_groups,
-                                   &(struct scan){windows, window, first});
-    if (status == GC_OK)
-        status = run_steps(windows, many);
+    window->end = find_end(windows, first, has_gpu ? MOST_FILES : windows->cpu_count);
+    status = windows->ahead.pending ? take_ahead(windows, window) : fill(windows, window);
+    if (status != GC_OK)
+        return status;
+    if (has_gpu && window->end < group_count)
+        start_ahead(windows, window->end);
+
+    uint64_t done = windows->before[window->end];
+    status = run_steps(windows, (struct gc_preparations){.first = window->preparations,
+                                                         .count = done - windows->before[first],
+                                                         .more = total - done});
     if (!has_gpu && gc_now() - start < cpu_window_time)
         windows->cpu_count = gc_min(2 * windows->cpu_count, MOST_FILES);
     return status;

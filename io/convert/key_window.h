@@ -5,6 +5,13 @@
 #include "io/convert/convert.h"
 #include "io/tree/spool.h"
 
+/* The groups from `first` up to `end`. Releasing a zeroed one is harmless. */
+struct gc_key_window {
+    size_t first, end;
+    uint8_t *preparations;
+};
+
+/* Must not be moved once open. */
 struct gc_key_windows {
     const struct gc_request *request;
     const struct gc_spool *files;
@@ -19,12 +26,14 @@ struct gc_key_windows {
 
     uint64_t *before; /* for each group, and the end: how many files before it need preparing */
     size_t cpu_count; /* how many of those the next window takes, if it has no GPU */
-};
 
-/* The groups from `first` up to `end`. Releasing a zeroed one is harmless. */
-struct gc_key_window {
-    size_t first, end;
-    uint8_t *preparations;
+    /* While a GPU has one window, the workers read the headers of the next. */
+    struct {
+        bool pending;
+        struct gc_task task;
+        struct gc_key_window window;
+        struct gc_outcome outcome;
+    } ahead;
 };
 
 /* Close them either way. */
@@ -33,7 +42,7 @@ GC_CHECKED gc_status gc_key_windows_open(struct gc_key_windows *windows,
                                          const struct gc_spool *files, size_t readers);
 void gc_key_windows_close(struct gc_key_windows *windows);
 
-/* Makes the window that starts at a group. Release it either way. */
+/* Makes the window that starts at a group, where the last one ended. Release it either way. */
 GC_CHECKED gc_status gc_key_window_prepare(struct gc_key_windows *windows,
                                            struct gc_key_window *window, size_t first);
 void gc_key_window_release(struct gc_key_window *window);
