@@ -1,4 +1,4 @@
-# Public-key work on trees of 4 KiB files, on all cores and with each GPU, as whole processes; and
+# Public-key work on trees of 4 KiB files, on all cores and with a GPU, as whole processes; and
 # rekey beside seal on one large file. age opens some of the files, and ssh-keygen and sha256sum
 # check the signed list.
 
@@ -12,10 +12,10 @@ check_sealed() {
     done
 }
 
-# time_tree ROW COMMAND...: on the CPU and on each GPU. $AFTER runs after each, and is not timed.
+# time_tree ROW COMMAND...: on the CPU and on the first GPU. $AFTER runs after each, and is not timed.
 time_tree() {
     local backend start rate cpu_rate
-    for backend in cpu "${GPUS[@]}"; do
+    for backend in cpu "${GPUS[@]:0:1}"; do
         start=$EPOCHREALTIME
         gpucrypt "$2" -backend "$backend" "${@:3}"
         rate=$(awk "BEGIN { print $FILES / ($EPOCHREALTIME - $start) }")
@@ -51,19 +51,26 @@ on_trees() {
     AFTER=check_list time_tree "sign, as one list" sign -i ed25519 tree
 }
 
-opens_as_input() {
-    age -d -i key1 "$OUT" | cmp - "$IN"
+opens() {
+    gpucrypt open -i key0 -check "$OUT"
 }
 
-# rekey replaces its input, so it gets a copy, which is made before its time starts.
+replaced_opens() {
+    gpucrypt open -i key0 -check large.age
+}
+
+rekeyed_opens() {
+    age -d -i key1 large.age | cmp - "$IN"
+}
+
+# rekey must also free the file that it replaces, so seal is timed with and without that.
 on_large_file() {
-    CHECK=opens_as_input measure "seal -nosync" "$SIZE_NAME" gpucrypt seal -nosync -R key1.pub -in "$IN" -out "$OUT"
-    gpucrypt seal -R key0.pub -in "$IN" -out large.age
-    CHECK=move_and_check measure "rekey -nosync" "$SIZE_NAME" gpucrypt rekey -nosync -i key0 -R key1.pub large.age
-}
-
-move_and_check() {
-    mv large.age "$OUT" && opens_as_input
+    local seal=(gpucrypt seal -nosync -R key0.pub -in "$IN")
+    CHECK=opens measure "seal -nosync, to a new file" "$SIZE_NAME" "${seal[@]}" -out "$OUT"
+    mv "$OUT" large.age
+    CHECK=replaced_opens measure "seal -nosync, replacing a file" "$SIZE_NAME" "${seal[@]}" -out large.age
+    CHECK=rekeyed_opens measure "rekey -nosync" "$SIZE_NAME" gpucrypt rekey -nosync -i key0 -R key1.pub large.age
+    rm large.age
 }
 
 for key in key{0..9}; do gpucrypt keygen -out "$key" 2>/dev/null >&2 && gpucrypt keygen -y -in "$key" >"$key.pub"; done
@@ -80,7 +87,7 @@ repeat on_trees
 rm -rf tree for-rsa for-one
 print_table "Public keys, $FILES small files" "Files a second"
 
-make_input 4G
+make_input 2G
 repeat on_large_file
 rm -f key?{,.pub} ten.pub rsa{,.pub} ed25519{,.pub} signers
 print_table "Changing a large file's key" "GB/s"

@@ -56,6 +56,8 @@ batch_sizes() {
             diff -r t back/o/t
         done
         grep -ahE '^-> (X25519|ssh-ed25519) ' o/t/* | awk '{ print $NF }' | sort -u | wc -l | grep -x 120
+        for file in o/t/*; do tail -c "+$(($(grep -abm 1 -o '^--- ' "$file" | cut -d: -f1) + 49))" "$file" | od -An -tx1 -N 16; done |
+            sort -u | wc -l | grep -x 40 # the nonces
     done
 }
 
@@ -151,4 +153,17 @@ batch_sizes() {
     cp -a o before
     FAULT=halfway fails_with 'broke down' gpucrypt-faulty rekey -i x1 -R x2.pub -backend cuda -threads 2 o
     diff -r before o
+}
+
+@test "a GPU takes several full windows, each with the keys of its own files" {
+    is_full || skip "only with FULL=1"
+    fixture
+    mkdir many
+    seq 70000 | split -l 1 -d -a 5 - many/
+    on_gpu seal -R x1.pub -outdir o many
+    on_gpu open -i x1 -keys-on-gpu -outdir back o
+    batch_sizes x25519 | tr ' ' '\n' | awk '{ sum += $1 } END { print sum }' | grep -x 70000
+    diff -r many back/o/many
+    for name in 00000 35000 69999; do age -d -i x1 "o/many/$name.age" | cmp - "many/$name"; done
+    FAULT=halfway fails_with 'broke down' gpucrypt-faulty open -i x1 -keys-on-gpu -backend cuda -check o
 }

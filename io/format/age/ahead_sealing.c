@@ -1,6 +1,6 @@
 /*
- * A file's preparation starts as random bytes. That makes its file key and its ephemeral keys, and
- * the batches fill in the rest: their columns point into the preparations.
+ * A file's preparation starts as random bytes. That makes its file key, nonce and ephemeral keys,
+ * and the batches fill in the rest: their columns point into the preparations.
  */
 #include "io/format/age/ahead.h"
 
@@ -32,7 +32,7 @@ size_t gc_age_sealing_size(const struct gc_age_key *recipients)
 
     for (const struct gc_age_key *key = recipients; key; key = key->next)
         size += gc_age_part_size(key);
-    return size > 0 ? GC_AGE_FILE_KEY_SIZE + size : 0;
+    return size > 0 ? GC_AGE_FRESH_SIZE + size : 0;
 }
 
 static void place(struct sealing *sealing, int column, size_t offset, size_t size)
@@ -126,7 +126,7 @@ static gc_status agree(struct sealing *sealing)
 static gc_status fill(struct sealing *sealing, const struct gc_age_key *recipients)
 {
     const struct gc_preparations *many = sealing->many;
-    size_t size = gc_age_sealing_size(recipients), part = GC_AGE_FILE_KEY_SIZE;
+    size_t size = gc_age_sealing_size(recipients), part = GC_AGE_FRESH_SIZE;
     gc_status status = GC_OK;
 
     for (size_t i = 0; status == GC_OK && i < many->count; i++)

@@ -161,23 +161,20 @@ static gc_status compose(struct draft *draft, const uint8_t *file_key, const uin
 gc_status gc_age_seal(struct gc_key **payload_key, uint8_t **header, size_t *header_size,
                       const struct gc_age_key *recipients, const uint8_t *prepared)
 {
-    uint8_t file_key[GC_AGE_FILE_KEY_SIZE], nonce[GC_AGE_NONCE_SIZE];
-    struct draft draft = {.parts = prepared ? prepared + sizeof file_key : NULL};
+    uint8_t drawn[GC_AGE_FRESH_SIZE];
+    const uint8_t *file_key = prepared ? prepared : drawn, *nonce = file_key + GC_AGE_FILE_KEY_SIZE;
+    struct draft draft = {.parts = prepared ? prepared + GC_AGE_FRESH_SIZE : NULL};
 
     *header = NULL;
     draft.stream = open_memstream(&draft.text, &draft.size);
     if (!draft.stream)
         return gc_fail_memory();
-    if (prepared)
-        memcpy(file_key, prepared, sizeof file_key);
-    gc_status status = prepared ? GC_OK : gc_age_random(file_key, sizeof file_key);
-    if (status == GC_OK)
-        status = gc_age_random(nonce, sizeof nonce);
+    gc_status status = prepared ? GC_OK : gc_age_random(drawn, sizeof drawn);
     if (status == GC_OK)
         status = compose(&draft, file_key, nonce, recipients);
     if (status == GC_OK)
         status = make_payload_key(payload_key, GC_ENCRYPT, file_key, nonce);
-    gc_wipe(file_key, sizeof file_key);
+    gc_wipe(drawn, sizeof drawn);
     if ((fclose(draft.stream) != 0 || !draft.text) && status == GC_OK)
         status = gc_fail_memory();
     *header = (uint8_t *)draft.text;

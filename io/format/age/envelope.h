@@ -8,10 +8,13 @@
 #include "io/format/age/key.h"
 #include "kernels/job/key.h"
 
+enum { GC_AGE_FRESH_SIZE = GC_AGE_FILE_KEY_SIZE + GC_AGE_NONCE_SIZE };
+
 /*
  * Makes all that comes before the first chunk, in memory that the caller frees whatever the result.
- * A passphrase must be the only recipient. `prepared` is NULL, or serves this one file: a fresh
- * file key, and then for each recipient the gc_age_part_size() bytes that wrap it.
+ * A passphrase must be the only recipient. `prepared` is NULL, or serves this one file:
+ * GC_AGE_FRESH_SIZE random bytes, which are the file key and the nonce, and then for each recipient
+ * the gc_age_part_size() bytes that wrap it.
  */
 GC_CHECKED gc_status gc_age_seal(struct gc_key **payload_key, uint8_t **header, size_t *header_size,
                                  const struct gc_age_key *recipients, const uint8_t *prepared);
