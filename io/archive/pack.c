@@ -27,8 +27,9 @@ struct gc_packer {
     struct gc_index_writer index;
     struct gc_pack_counts *counts;
 
-    /* From the inode of each packed file with several links to its name's offset in `link_names`.
-     */
+    struct gc_set names; /* from the digest of each name to the tag_of() its file */
+
+    /* From the inode of a packed file with several links to its name's offset in `link_names`. */
     struct gc_set links;
     struct gc_buffer link_names;
 
@@ -118,8 +119,6 @@ static gc_status append(struct gc_packer *packer, struct gc_capture **slot)
     const char *target = earlier_name(packer, capture);
     gc_status status = GC_OK;
 
-    if (target && strcmp(target, capture->member.name) == 0)
-        return GC_OK; /* the path was given twice */
     if (target && capture->member.type != GC_MEMBER_HARD_LINK)
         status = gc_capture_as_link(capture, target);
     else if (!target && has_links(capture))
@@ -145,6 +144,32 @@ static gc_status flush_window(struct gc_packer *packer)
     return status;
 }
 
+/* Tells apart the files that claim one name. Directories all have the same, and so are merged. */
+static uint64_t tag_of(const struct stat *file)
+{
+    return S_ISDIR(file->st_mode) ? 0 : file->st_ino ^ ~(uint64_t)file->st_dev << 32;
+}
+
+/* Paths may overlap, as in a list from find. They may also clash, as x and ../x do. */
+static gc_status claim_name(struct gc_packer *packer, const struct gc_walk_entry *found,
+                            const char *name, bool *is_new)
+{
+    uint64_t tag = tag_of(&found->stat), holder;
+    struct gc_id id;
+
+    gc_status status = gc_id_of_name(&id, name, strlen(name));
+    if (status != GC_OK)
+        return status;
+    if ((*is_new = !gc_set_get(&packer->names, id, &holder)))
+        return gc_set_exchange(&packer->names, id, &tag);
+    if (holder != tag) {
+        gc_explain("cannot pack %s: another file has the name %s in the archive", found->path,
+                   name);
+        report_unread(packer);
+    }
+    return GC_OK;
+}
+
 static gc_status skip(const struct gc_packer *packer, const char *path, const char *reason)
 {
     gc_explain("skipping %s: %s", path, reason);
@@ -157,7 +182,8 @@ static gc_status visit(void *context, const struct gc_walk_entry *found)
     struct gc_packer *packer = context;
     const struct gc_pack_options *options = &packer->options;
     struct gc_id id = gc_id_of_file(&found->stat);
-    struct gc_name name;
+    struct gc_name path;
+    bool is_new = false;
 
     if (options->replaces_data && gc_id_equals(id, options->replaced))
         return gc_fail(GC_ERR_ARGUMENT, "%s is both a file to pack and the output", found->path);
@@ -167,14 +193,16 @@ static gc_status visit(void *context, const struct gc_walk_entry *found)
     if (!gc_member_type_of(found->stat.st_mode))
         return skip(packer, found->path, "it is a socket");
 
-    gc_status status = gc_name_directory(&name, found->path);
+    gc_status status = gc_name_directory(&path, found->path);
     if (status != GC_OK)
         return status;
-    if (name.length > 0)
-        name.text[name.length - 1] = '\0';
+    if (path.length > 0)
+        path.text[path.length - 1] = '\0';
+    const char *name = path.length > 0 ? path.text : ".";
+    if ((status = claim_name(packer, found, name, &is_new)) != GC_OK || !is_new)
+        return status;
 
-    struct gc_capture *capture =
-        gc_capture_create(&packer->rules, found, name.length > 0 ? name.text : ".");
+    struct gc_capture *capture = gc_capture_create(&packer->rules, found, name);
     if (!capture)
         return gc_fail_memory();
     packer->window[packer->count++] = capture;
@@ -227,6 +255,7 @@ void gc_packer_destroy(struct gc_packer *packer)
     for (size_t i = 0; i < packer->count; i++)
         drop(&packer->window[i]);
     gc_index_writer_release(&packer->index);
+    gc_set_clear(&packer->names);
     gc_set_clear(&packer->links);
     gc_buffer_free(&packer->link_names);
     free(packer);
@@ -244,7 +273,7 @@ gc_status gc_packer_finish(struct gc_packer *packer)
     if (status != GC_OK || (status = flush_window(packer)) != GC_OK)
         return status;
     if (is_doomed(packer))
-        return gc_fail(GC_ERR_SYSTEM, "no archive was made: %" PRIu64 " %s not be read",
+        return gc_fail(GC_ERR_SYSTEM, "no archive was made: %" PRIu64 " %s not be packed",
                        packer->counts->unread,
                        packer->counts->unread == 1 ? "path could" : "paths could");
     if (packer->counts->packed == 0)

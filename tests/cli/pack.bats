@@ -107,6 +107,18 @@ setup() {
     [ ! -e b ]
 }
 
+@test "paths that overlap are packed once, and two files never share a name" {
+    put t/d/a x here/x here/t/b
+    find t t/d | "${PACK[@]}" -out a -files-from - ./t/d/a
+    prints $'t/d/a\nt/\nt/d/' "${UNPACK[@]}" -list -in a
+    cp x25519* here
+    cd here
+    "${PACK[@]}" -out a t ../t
+    prints $'t/\nt/b\nt/d/\nt/d/a' "${UNPACK[@]}" -list -in a
+    fails_with 'cannot pack ../x: another file has the name x' "${PACK[@]}" -out b x ../x
+    [ ! -e b ]
+}
+
 @test "-one-file-system keeps a mount point and not what is in it" {
     needs_mounts
     put t/a t/mount/hidden
@@ -138,7 +150,7 @@ setup() {
     sample 9000000 >first
     chmod 0 t/shut t/closed
     prepare_user
-    fails_with '3 paths could not be read' "${AS_USER[@]}" "${PACK[@]}" -out old t missing
+    fails_with '3 paths could not be packed' "${AS_USER[@]}" "${PACK[@]}" -out old t missing
     [[ $output == *t/closed* && $output == *t/shut* && $output == *missing* && $(<old) == old ]]
 
     run ! bash -c '"$@" >piped' - "${AS_USER[@]}" "${PACK[@]}" first t
