@@ -235,7 +235,7 @@ static bool extend_path(struct gc_walk *walk, size_t length, const char *leaf)
     return stpcpy(end, leaf) - walk->path < PATH_MAX;
 }
 
-/* Queues the entry that walk->path names or, if it is a directory, appends it at **end. */
+/* Queues the entry that walk->path names or, if it is a directory to read, appends it at **end. */
 static gc_status take_child(struct gc_walk *walk, const struct subdirectory *parent, int fd,
                             const struct dirent *child, struct subdirectory ***end)
 {
@@ -249,7 +249,8 @@ static gc_status take_child(struct gc_walk *walk, const struct subdirectory *par
     int error = examine(&entry, fd, child->d_name, follow);
     if (error != 0)
         return report(walk, fail_to_examine(&entry, error));
-    if (!S_ISDIR(entry.stat.st_mode))
+    if (!S_ISDIR(entry.stat.st_mode) ||
+        (walk->rules.one_file_system && gc_id_of_file(&entry.stat).high != parent->id.high))
         return enqueue(walk, &entry, -1);
     if (!(**end = new_subdirectory(&entry, child->d_name, parent)))
         return gc_fail_memory();
@@ -330,8 +331,6 @@ static gc_status read_directory(struct gc_walk *walk, const struct subdirectory 
         status = walk->visitor.enter(walk->visitor.context, &entry, &wanted);
     if (status == GC_OK && wanted)
         status = enqueue(walk, &entry, -1);
-    if (walk->rules.one_file_system && found->parent && found->parent->id.high != found->id.high)
-        wanted = false;
     if (status == GC_OK && wanted)
         status = read_children(walk, found, stream, subdirectories);
     walk->open[walk->open_count++] = stream;

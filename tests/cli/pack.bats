@@ -128,6 +128,14 @@ setup() {
     prints $'t/\nt/a\nt/mount/' "${UNPACK[@]}" -list -in one
 }
 
+@test "-one-file-system does not open a mount point, and packs one that is named too" {
+    needs_mounts
+    put t/closed/hidden t/named/hidden
+    with_mounts 'mount -t tmpfs -o mode=0 none t/closed; mount -t tmpfs none t/named; echo >t/named/b
+        setpriv --bounding-set=-all --inh-caps=-all "$@"' "${PACK[@]}" -one-file-system -out a t t/named
+    "${UNPACK[@]}" -list -in a | sort | diff - <(printf '%s\n' t/ t/closed/ t/named/ t/named/b)
+}
+
 @test "a passphrase seals an archive too" {
     put t/a
     gpucrypt pack -pass pass:secret t | gpucrypt unpack -pass pass:secret -outdir o
