@@ -55,6 +55,15 @@ void gc_orphans_release(struct gc_orphans *orphans)
     gc_set_clear(&orphans->targets);
 }
 
+/* GNU tar stores a path that it is given twice as a link to itself, which changes nothing. */
+static bool links_to_itself(const struct gc_member *member)
+{
+    struct gc_name name, target;
+
+    return member->type == GC_MEMBER_HARD_LINK && gc_member_path(&name, member->name) == GC_OK &&
+           gc_member_path(&target, member->target) == GC_OK && strcmp(name.text, target.text) == 0;
+}
+
 static gc_status find_sources(struct gc_orphans *orphans, struct gc_contents *contents)
 {
     const struct gc_member *member = &contents->member;
@@ -68,6 +77,8 @@ static gc_status find_sources(struct gc_orphans *orphans, struct gc_contents *co
 
         if (member->offset >= all[orphan_count(orphans) - 1].link->offset)
             break;
+        if (links_to_itself(member))
+            continue;
         if ((status = digest_path(&id, member->name)) == GC_OK)
             gc_set_get(&orphans->targets, id, &i);
         else if (status != GC_ERR_FORMAT)

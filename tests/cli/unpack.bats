@@ -89,7 +89,8 @@ with_index() {
     ln one three
     "${PACK[@]}" -out ours one two three
     tar -c one two three | zstd | seal_as theirs
-    for name in ours theirs; do
+    tar -c one ./one two three | seal_as twice
+    for name in ours theirs twice; do
         "${UNPACK[@]}" -in $name -outdir $name.d two three
         holds_only $name.d three two
         [[ $(<$name.d/two) == one && $name.d/two -ef $name.d/three ]]
