@@ -19,6 +19,8 @@ struct object {
     const char *leaf;
 };
 
+enum { PROC_PATH_SIZE = 32 + NAME_MAX };
+
 enum kind { OWNER, EXTENDED_ATTRIBUTE, MODE, ACL, TIME };
 
 /* A file system that lacks a kind of attribute refuses it for every file, so it is told once. */
@@ -69,14 +71,45 @@ static bool set_time(const struct object *object)
                                         AT_SYMLINK_NOFOLLOW)) == 0;
 }
 
+/* The calls for extended attributes take no directory. */
+static const char *path_of(char path[PROC_PATH_SIZE], const struct object *object)
+{
+    snprintf(path, PROC_PATH_SIZE, "/proc/self/fd/%d/%s", object->place->directory, object->leaf);
+    return path;
+}
+
 static bool set_attribute(const struct object *object, const struct gc_attribute *attribute)
 {
-    char path[32 + NAME_MAX];
+    const char *name = attribute->name;
+    char path[PROC_PATH_SIZE];
 
-    if (object->fd >= 0)
-        return fsetxattr(object->fd, attribute->name, attribute->value, attribute->size, 0) == 0;
-    snprintf(path, sizeof path, "/proc/self/fd/%d/%s", object->place->directory, object->leaf);
-    return lsetxattr(path, attribute->name, attribute->value, attribute->size, 0) == 0;
+    return (object->fd >= 0 ? fsetxattr(object->fd, name, attribute->value, attribute->size, 0)
+                            : lsetxattr(path_of(path, object), name, attribute->value,
+                                        attribute->size, 0)) == 0;
+}
+
+/* Asking first spares a write to the journal. For a file, rclone says with EIO that it has none. */
+static bool remove_attribute(const struct object *object, const char *name)
+{
+    char path[PROC_PATH_SIZE];
+    int fd = object->fd;
+
+    if ((fd >= 0 ? fgetxattr(fd, name, NULL, 0)
+                 : lgetxattr(path_of(path, object), name, NULL, 0)) >= 0)
+        return (fd >= 0 ? fremovexattr(fd, name) : lremovexattr(path, name)) == 0;
+    return errno == ENODATA || errno == EOPNOTSUPP || errno == ENOSYS ||
+           (errno == ENOENT && fd < 0) /* no /proc */ || (errno == EIO && gc_is_on_fuse(fd));
+}
+
+/* The default ACL of the directory above may have let in users whom the member kept out. */
+static gc_status drop_inherited_acls(const struct object *object)
+{
+    bool is_directory = object->place->member->type == GC_MEMBER_DIRECTORY;
+
+    return remove_attribute(object, GC_ACCESS_ACL) &&
+                   (!is_directory || remove_attribute(object, GC_DEFAULT_ACL))
+               ? GC_OK
+               : excuse(object, ACL);
 }
 
 static gc_status set_extended_attributes(const struct object *object)
@@ -99,7 +132,7 @@ static gc_status set_permissions(const struct object *object, bool has_its_owner
     const struct gc_place *place = object->place;
     mode_t mode = place->member->mode;
     struct gc_attribute attribute;
-    gc_status status = GC_OK;
+    gc_status status = drop_inherited_acls(object);
 
     if (place->member->type != GC_MEMBER_DIRECTORY && mode & (S_ISUID | S_ISGID)) {
         if (!place->rules->is_privileged)

@@ -115,6 +115,19 @@ with_index() {
     prints precious cat precious
 }
 
+@test "a default ACL in the way gives a member no ACL that it lacked" {
+    put t/secret t/d/a
+    mkfifo t/fifo
+    setfacl -d -m u:12345:rwx t || skip "no ACLs here"
+    "${PACK[@]}" -out a t
+    mkdir o
+    setfacl -d -m u:23456:rwx o
+    "${UNPACK[@]}" -in a -outdir o
+    same_tree o
+    "${UNPACK[@]}" -in a -outdir o -overwrite
+    same_tree o
+}
+
 @test "-overwrite spares the archive and the key" {
     put t/a t/x25519
     tar -C t -c a x25519 | seal_as a
