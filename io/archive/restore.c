@@ -10,6 +10,7 @@
 
 #include "io/archive/crew.h"
 #include "io/archive/folders.h"
+#include "io/file/descriptor.h"
 #include "io/tree/writer.h"
 
 #define MAX_QUEUED_SIZE (8 * GC_MIB) /* from there on, all workers can write to one file */
@@ -156,6 +157,18 @@ static gc_status enter_parent(struct gc_restorer *restorer, const struct gc_name
     return status;
 }
 
+/* Lets its owner fill a read-only directory, which gets the archive's mode at the end. */
+static gc_status unlock_directory(const struct gc_place *place, const struct stat *found)
+{
+    mode_t mode = (found->st_mode & ALLPERMS) | S_IRWXU;
+
+    if (!place->replaces || mode == (found->st_mode & ALLPERMS))
+        return GC_OK;
+    if (fchmodat(place->directory, place->leaf, mode, AT_SYMLINK_NOFOLLOW) == 0)
+        return GC_OK;
+    return gc_is_refusal(errno) ? GC_OK : gc_fail_to_restore(place->member);
+}
+
 /* Until it is finished, a new directory is closed to other users, who could move things in it. */
 static gc_status provide_directory(struct gc_restorer *restorer, struct spot *spot,
                                    const struct gc_member *member)
@@ -167,7 +180,7 @@ static gc_status provide_directory(struct gc_restorer *restorer, struct spot *sp
         if (errno != EEXIST || fstatat(place.directory, place.leaf, &found, AT_SYMLINK_NOFOLLOW))
             return gc_fail_to_restore(member);
         if (S_ISDIR(found.st_mode))
-            return GC_OK;
+            return unlock_directory(&place, &found);
 
         gc_status status = gc_place_clear(&place);
         if (status != GC_OK)

@@ -128,6 +128,17 @@ with_index() {
     same_tree o
 }
 
+@test "-overwrite lets a user restore their read-only folder again" {
+    put t/closed/a
+    chmod 555 t/closed
+    prepare_user
+    "${AS_USER[@]}" "${PACK[@]}" -out a t
+    "${AS_USER[@]}" "${UNPACK[@]}" -in a -outdir o
+    echo edited >o/t/closed/a
+    "${AS_USER[@]}" "${UNPACK[@]}" -in a -outdir o -overwrite
+    same_tree o
+}
+
 @test "-overwrite spares the archive and the key" {
     put t/a t/x25519
     tar -C t -c a x25519 | seal_as a
