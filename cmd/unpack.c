@@ -126,7 +126,7 @@ static void advise(void *context, struct gc_conversion *conversion, const char *
     if (!path && !conversion->key && status == GC_ERR_FORMAT && unpack->members.count > 0)
         gc_hint("operands name members; name the archive with -in");
     if (status == GC_ERR_AUTH && conversion->key && conversion->seekable && !unpack->check)
-        gc_hint("if the archive is cut short, read it from a pipe to get all that comes before");
+        gc_hint("to get all that comes before a cut or a damaged index, unpack from a pipe");
     if (!conversion->key || status == GC_ERR_AUTH)
         gc_identities_advise(&unpack->identities, conversion, path, status);
 }
