@@ -68,7 +68,7 @@ class ReadableFile(io.BufferedIOBase):
         return self.read(CHUNK if size is None or size < 0 else size)
 
     def readinto(self, buffer: "Buffer", /) -> int:
-        with self._locked(), memoryview(buffer) as view:
+        with self._locked(), _memory.view_of(buffer) as view:
             if view.readonly or not view.c_contiguous:
                 raise TypeError("readinto() needs a writable, contiguous buffer")
             size = self._available(view.nbytes)

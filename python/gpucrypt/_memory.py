@@ -3,6 +3,7 @@
 import ctypes
 import mmap
 import os
+import re
 from ctypes import byref, c_int, c_size_t, c_ssize_t, c_void_p, py_object
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
 
 _HUGE_PAGE = 2 << 20
 _MFD_CLOEXEC = 1
+_FIELD_NAMES = re.compile(":[^:]*:")  # in the format of a buffer of structs
 _PyBuffer = c_void_p * 10  # Py_buffer, of the stable ABI; its first member is the address
 
 # Prototypes of our own, since other packages set the types of ctypes.pythonapi's attributes.
@@ -25,9 +27,17 @@ _libc = ctypes.CDLL(None, use_errno=True)
 _libc.madvise.argtypes = (c_void_p, c_size_t, c_int)
 
 
+def view_of(data: "Buffer") -> memoryview:
+    """Refuses an array of Python objects, whose buffer holds only their addresses."""
+    view = memoryview(data)
+    if "O" in view.format and "O" in _FIELD_NAMES.sub("", view.format):
+        raise TypeError("an array of dtype object holds references, not data; convert it to bytes")
+    return view
+
+
 def contiguous(data: "Buffer") -> memoryview:
     """The bytes of `data` in C order. They are copied only if they do not lie that way."""
-    view = memoryview(data)
+    view = view_of(data)
     return view if view.c_contiguous else memoryview(view.tobytes())
 
 

@@ -6,6 +6,7 @@ import random
 import numpy as np
 import pytest
 
+import gpucrypt
 from gpucrypt import batch
 
 from helpers import optional
@@ -56,6 +57,26 @@ def test_out_receives_the_result():
     out = np.zeros((len(MESSAGES), 32), np.uint8)
     assert batch.sha256(MESSAGES, out=out).data is out
     assert out.tobytes() == b"".join(digests(MESSAGES))
+
+
+def test_an_array_of_objects_is_refused_as_input_and_as_output(key, path):
+    objects = np.array([[b"a", b"b", b"c", b"d"]], dtype=object)
+    with gpucrypt.open(path, "wb", recipients=key.recipient) as file:
+        file.write(bytes(32))
+        with pytest.raises(TypeError, match="references"):
+            file.write(objects)
+    with gpucrypt.open(path, identities=key.file) as file:
+        for mistake in (
+            lambda: batch.seal(objects, bytes(32)),
+            lambda: batch.sha256([objects]),
+            lambda: batch.sha256(np.zeros((1, 1), [("id", "u1"), ("name", "O")])),
+            lambda: batch.sha256([b""], out=objects),
+            lambda: gpucrypt.encrypt(objects, recipients=key.recipient),
+            lambda: file.readinto(objects),
+        ):
+            with pytest.raises(TypeError, match="references"):
+                mistake()
+    assert list(batch.sha256(np.zeros((1, 1), [("OK", "u1")]))) == digests([b"\0"])
 
 
 def test_mistakes_are_named():
