@@ -3,6 +3,7 @@
 import ctypes
 import os
 import threading
+from collections.abc import Iterator
 from ctypes import byref, c_size_t, c_void_p
 from typing import Literal
 
@@ -14,6 +15,27 @@ Backend = Literal["cpu", "auto", "cuda", "opencl"]
 Argument = Column | Shared | bytes | int | None
 
 _ERR_AUTH = 7
+
+
+class Verdicts:
+    """Whether each item passed. It refuses `if`, which would take any forgery for good."""
+
+    __module__ = "gpucrypt.batch"
+
+    def __init__(self, data: "memoryview[bool]") -> None:
+        self.data = data
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    def __getitem__(self, index: int) -> bool:
+        return self.data[index]
+
+    def __iter__(self) -> Iterator[bool]:
+        return iter(self.data)
+
+    def __bool__(self) -> bool:
+        raise TypeError("there is a verdict for each item: use all(), or look at one")
 
 
 class _CBatch(ctypes.Structure):
@@ -50,8 +72,8 @@ def _forget_engines() -> None:
 os.register_at_fork(after_in_child=_forget_engines)
 
 
-def run(name: str, count: int, backend: Backend, *arguments: Argument) -> "memoryview[bool]":
-    """Call gpucrypt_batch_NAME, and return a bool for each item: whether it passed."""
+def run(name: str, count: int, backend: Backend, *arguments: Argument) -> Verdicts:
+    """Call gpucrypt_batch_NAME."""
     columns = [each for each in arguments if isinstance(each, Column | Shared)]
     for each in columns:
         if isinstance(each, Column) and len(each) != count:
@@ -68,4 +90,4 @@ def run(name: str, count: int, backend: Backend, *arguments: Argument) -> "memor
         batch = _CBatch(workers, count, _memory.address(passed), next(iter(streams), None))
         status = getattr(lib, f"gpucrypt_batch_{name}")(byref(batch), *described)
         check(0 if status == _ERR_AUTH else status)
-    return passed.cast("?")
+    return Verdicts(passed.cast("?"))

@@ -4,41 +4,19 @@ Private keys stay on the CPU, whatever the back end, unless a call has keys_on_g
 """
 
 import os
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ._batches import Backend, run
+from ._batches import Backend, Verdicts, run
 from ._columns import Column, Shared, column, column_or_shared, fixed_output
 
 _SIZE, _PAIR_SIZE, _CHILD_SIZE, _SIGNATURE_SIZE = 32, 64, 96, 64
-
-
-class Verdicts:
-    """A bool for each signature. It refuses `if`, which would take any forgery for good."""
-
-    __module__ = "gpucrypt.batch"
-
-    def __init__(self, passed: "memoryview[bool]") -> None:
-        self.passed = passed
-
-    def __len__(self) -> int:
-        return len(self.passed)
-
-    def __getitem__(self, index: int) -> bool:
-        return self.passed[index]
-
-    def __iter__(self) -> Iterator[bool]:
-        return iter(self.passed)
-
-    def __bool__(self) -> bool:
-        raise TypeError("there is a verdict for each signature: use all(), or look at one")
 
 
 class Results(NamedTuple):
     """An item that has not passed has no value: its bytes, if any, are zeros."""
 
     values: Column
-    passed: "memoryview[bool]"
+    passed: Verdicts
 
 
 class KeyPairs(NamedTuple):
@@ -123,7 +101,7 @@ def ed25519_verify(
 ) -> Verdicts:
     """Whether each signature is good, exactly as OpenSSL would judge it."""
     count, inputs = _inputs(public_keys, messages, signatures)
-    return Verdicts(run("ed25519_verify", count, backend, *inputs))
+    return run("ed25519_verify", count, backend, *inputs)
 
 
 def ed25519_add_pair(

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, NamedTuple
 
-from ._batches import Backend, run
+from ._batches import Backend, Verdicts, run
 from ._columns import Column, Shared, column, column_or_shared, fixed_output, output_like
 from ._errors import AuthenticationError
 
@@ -24,7 +24,7 @@ class Opened(NamedTuple):
     """A record that has not passed has zeros for its plaintext."""
 
     plaintexts: Column
-    passed: "memoryview[bool]"
+    passed: Verdicts
 
 
 def _optional(items: Any) -> Column | Shared | None:
@@ -94,7 +94,7 @@ def open(
 ) -> Column:
     """As open_each(), but raise AuthenticationError unless every record passes."""
     opened = open_each(sealed, key, associated=associated, aead=aead, out=out, backend=backend)
-    verdicts = opened.passed.tobytes()
+    verdicts = opened.passed.data.tobytes()
     if 0 in verdicts:
         raise AuthenticationError(
             f"{verdicts.count(0)} of {len(verdicts)} records failed authentication; "

@@ -4,9 +4,9 @@ from array import array
 from typing import Any, Literal
 
 from . import _memory
-from ._batches import Backend, run
+from ._batches import Backend, Verdicts, run
 from ._columns import Column, Shared, column, fixed_output
-from ._curves import Results, Verdicts, flags
+from ._curves import Results, flags
 from ._keys import Passphrase
 from ._library import Handle, lib
 
@@ -104,4 +104,4 @@ class RsaKey:
         texts = column(messages)
         with self._handle.use() as key:
             arguments = key.value, texts, column(signatures)
-            return Verdicts(run("rsa_verify", len(texts), backend, hash.encode(), *arguments))
+            return run("rsa_verify", len(texts), backend, hash.encode(), *arguments)

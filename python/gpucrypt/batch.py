@@ -7,12 +7,11 @@ works on that. A result is a Column in host memory, unless `out` gives it a buff
 
 from typing import Any
 
-from ._batches import Backend, run
+from ._batches import Backend, Verdicts, run
 from ._columns import Column, column, fixed_output
 from ._curves import (
     KeyPairs,
     Results,
-    Verdicts,
     ed25519_add_pair,
     ed25519_add_public,
     ed25519_keygen,

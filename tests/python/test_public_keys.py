@@ -44,7 +44,7 @@ def test_ed25519_agrees_and_names_each_forgery():
     signatures[3] = signatures[2]
     verdicts = batch.ed25519_verify(public, MESSAGES, signatures)
     assert list(verdicts) == [item != 3 for item in range(8)]
-    with pytest.raises(TypeError, match="each signature"):
+    with pytest.raises(TypeError, match="each item"):
         bool(verdicts)
     assert len(set(batch.ed25519_keygen(5).public_keys)) == 5
 

@@ -70,6 +70,8 @@ def test_a_forged_record_is_named_and_gives_zeros():
     labels = [*LABELS[:10], b"another", *LABELS[11:]]
     plaintexts, passed = batch.open_each(sealed, KEY, associated=labels)
     assert list(passed) == [not 7 <= i <= 10 for i in range(301)]
+    with pytest.raises(TypeError, match="each item"):
+        bool(passed)
     assert list(plaintexts) == [each if passed[i] else bytes(i) for i, each in enumerate(MESSAGES)]
     with pytest.raises(AuthenticationError, match=r"4 of 301 records .* number 7"):
         batch.open(sealed, KEY, associated=labels)
