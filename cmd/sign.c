@@ -16,7 +16,8 @@ struct sign {
 static const struct gc_option sign_flags[] = {
     {"i", "KEY", "Sign with this SSH private key, or for a public one, through ssh-agent",
      GC_FILE(struct sign, key_file)},
-    {"overwrite", NULL, "Replace a directory's SHA256SUMS", GC_FLAG(struct sign, sign.overwrite)},
+    {"overwrite", NULL, "Replace a directory's SHA256SUMS, or a .sig of another kind",
+     GC_FLAG(struct sign, sign.overwrite)},
     {0},
 };
 

@@ -1,7 +1,9 @@
 #include "io/sign/files.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "io/tree/entry.h"
 #include "io/tree/name.h"
@@ -49,6 +51,22 @@ gc_status gc_path_join(char path[PATH_MAX], const char *directory, const char *n
         return gc_fail(GC_ERR_SYSTEM, "%s%s%s%s: the path is too long", directory, separator, name,
                        suffix);
     return GC_OK;
+}
+
+gc_status gc_open_regular(struct gc_input *input, const char *path, bool follow)
+{
+    /* O_NONBLOCK, in case it is a FIFO. */
+    int flags = O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC | (follow ? 0 : O_NOFOLLOW);
+    int fd = TEMP_FAILURE_RETRY(open(path, flags));
+
+    if (fd < 0 && errno == ELOOP && !follow)
+        return gc_fail(GC_ERR_ARGUMENT, "%s is a symbolic link; -follow follows it", path);
+    if (fd < 0)
+        return gc_fail_errno("cannot read %s", path);
+    gc_status status = gc_input_adopt(input, fd, path);
+    if (status == GC_OK && !S_ISREG(input->stat.st_mode))
+        return gc_fail(GC_ERR_FORMAT, "%s is not a regular file", path);
+    return status;
 }
 
 /* A directory's contents */

@@ -51,6 +51,27 @@ static void release_draft(struct draft *draft)
         close(draft->directory);
 }
 
+/* GnuPG and others name their files .sig too, and one of those cannot be made again here. */
+static gc_status check_replaceable(const char *path)
+{
+    struct gc_input input = {0};
+    struct stat old;
+    char start[256] = "";
+
+    if (lstat(path, &old) != 0)
+        return errno == ENOENT ? GC_OK : gc_fail_errno("cannot read %s", path);
+    if (!S_ISREG(old.st_mode) || old.st_size == 0)
+        return GC_OK;
+    gc_status status = gc_open_regular(&input, path, false);
+    if (status == GC_OK)
+        status = gc_source_read(input.source, (uint8_t *)start, sizeof start - 1, &(size_t){0});
+    gc_input_close(&input);
+    if (status != GC_OK || gc_sshsig_detect(start))
+        return status;
+    return gc_fail(GC_ERR_ARGUMENT, "%s exists and is not an SSH signature; -overwrite replaces it",
+                   path);
+}
+
 static gc_status draft_signature(struct draft *draft, struct gc_sign *sign, const char *signed_path,
                                  const struct gc_signature *item)
 {
@@ -58,7 +79,9 @@ static gc_status draft_signature(struct draft *draft, struct gc_sign *sign, cons
     size_t size = gc_sshsig_format(text, &sign->signer.blob, sign->run.namespace, GC_SHA512, item);
 
     gc_status status = gc_path_join(draft->path, "", signed_path, GC_SSHSIG_SUFFIX);
-    return status == GC_OK ? write_draft(draft, sign, text, size, false) : status;
+    if (status == GC_OK)
+        status = write_draft(draft, sign, text, size, false);
+    return status == GC_OK && !sign->overwrite ? check_replaceable(draft->path) : status;
 }
 
 static void set_item(struct gc_signature *item, const struct gc_sign *sign, const uint8_t *digest)

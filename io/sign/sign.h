@@ -8,7 +8,7 @@
 struct gc_sign {
     struct gc_signing run;
     struct gc_signer signer;
-    bool overwrite; /* a list that exists */
+    bool overwrite; /* a list that exists, and a .sig that is not an SSH signature */
 };
 
 /* The steps of struct gc_signing. */

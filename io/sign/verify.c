@@ -1,9 +1,7 @@
 #include "io/sign/verify.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "io/format/sshsig/sums.h"
 #include "io/sign/files.h"
@@ -12,29 +10,13 @@
 
 /* Signatures */
 
-static gc_status open_regular(struct gc_input *input, const char *path, bool follow)
-{
-    /* O_NONBLOCK, in case it is a FIFO. */
-    int flags = O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC | (follow ? 0 : O_NOFOLLOW);
-    int fd = TEMP_FAILURE_RETRY(open(path, flags));
-
-    if (fd < 0 && errno == ELOOP && !follow)
-        return gc_fail(GC_ERR_ARGUMENT, "%s is a symbolic link; -follow follows it", path);
-    if (fd < 0)
-        return gc_fail_errno("cannot read %s", path);
-    gc_status status = gc_input_adopt(input, fd, path);
-    if (status == GC_OK && !S_ISREG(input->stat.st_mode))
-        return gc_fail(GC_ERR_FORMAT, "%s is not a regular file", path);
-    return status;
-}
-
 /* Reads a whole file, and puts a NUL after it. The caller frees *text either way. */
 static gc_status read_text(char **text, size_t *size, const char *path, size_t limit, bool follow)
 {
     struct gc_input input = {0};
 
     *text = NULL;
-    gc_status status = open_regular(&input, path, follow);
+    gc_status status = gc_open_regular(&input, path, follow);
     *size = (size_t)input.stat.st_size;
     if (status == GC_OK && *size > limit)
         status =

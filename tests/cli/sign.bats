@@ -186,6 +186,18 @@ END
     "${VERIFY[@]}" t/* | cut -d: -f1 | diff - <(printf 't/%s\n' a b)
 }
 
+@test "a .sig that is not an SSH signature is replaced only with -overwrite" {
+    keys
+    mkdir t
+    echo text | tee f t/a f.sig t/SHA256SUMS.sig >precious
+    for path in f t; do fails_with 'is not an SSH signature; -overwrite' "${SIGN[@]}" "$path"; done
+    cmp f.sig precious
+    cmp t/SHA256SUMS.sig precious
+    [[ ! -e t/SHA256SUMS ]]
+    "${SIGN[@]}" -overwrite f t
+    "${VERIFY[@]}" f t
+}
+
 @test "a directory's list and signature are those of sha256sum and ssh-keygen" {
     keys
     make_tree

@@ -77,21 +77,33 @@ size_t gc_sshsig_format(char text[GC_SSHSIG_MAX_TEXT_SIZE], const struct gc_ssh_
     return (size_t)(stpcpy(out, END "\n") - text);
 }
 
+/* What follows the BEGIN line's last dash, or NULL. */
+static const char *skip_begin(const char *text)
+{
+    text += gc_mark_size(text, strlen(text));
+    text += strspn(text, SPACE);
+    return gc_starts_with(text, BEGIN) ? text + strlen(BEGIN) : NULL;
+}
+
+bool gc_sshsig_detect(const char *text)
+{
+    return skip_begin(text) != NULL;
+}
+
 /* Decodes the armor into the start of the text. */
 static gc_status remove_armor(struct gc_wire *blob, char *text)
 {
-    const char *at = text + gc_mark_size(text, strlen(text)), *end = strstr(at, END);
+    const char *at = skip_begin(text), *end = at ? strstr(at, END) : NULL;
     size_t length = 0;
 
-    at += strspn(at, SPACE);
-    if (!gc_starts_with(at, BEGIN))
+    if (!at)
         return gc_fail(GC_ERR_FORMAT, "it is not an SSH signature: it does not start with " BEGIN);
     if (!end)
         return fail_damaged();
     char *digits = malloc((size_t)(end - at) + 1);
     if (!digits)
         return gc_fail_memory();
-    for (at += strlen(BEGIN); at < end; at++)
+    for (; at < end; at++)
         if (!strchr(SPACE, *at))
             digits[length++] = *at;
 

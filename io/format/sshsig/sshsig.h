@@ -38,6 +38,9 @@ void gc_sshsig_set_message(struct gc_signature *item, const char *namespace, enu
 size_t gc_sshsig_format(char text[GC_SSHSIG_MAX_TEXT_SIZE], const struct gc_ssh_blob *key,
                         const char *namespace, enum gc_hash hash, const struct gc_signature *item);
 
+/* Whether a text starts as a signature file does. */
+bool gc_sshsig_detect(const char *text);
+
 /* Reads a signature file, and overwrites the text as it does. */
 GC_CHECKED gc_status gc_sshsig_parse(struct gc_sshsig *signature, char *text);
 
