@@ -4,6 +4,8 @@
 #include "cmd/run/run.h"
 #include "cmd/run/signing.h"
 #include "cmd/ui/message.h"
+#include "io/format/sshsig/sums.h"
+#include "io/tree/name.h"
 #include "pinned/secret.h"
 
 struct verify {
@@ -42,6 +44,9 @@ static void print_verdict(const struct gc_verify *verify, const struct gc_verdic
     }
     gc_print("%s: Good \"%s\" signature%s%s with %s%s", verdict->path, verify->run.namespace,
              *verdict->who ? " for " : "", verdict->who, verdict->key, files);
+    if (verdict->listed == 0 && strcmp(gc_leaf_of(verdict->path), GC_SUMS_NAME) == 0)
+        gc_warn("the files that %s lists were not checked; for that, name its directory",
+                verdict->path);
 }
 
 static void warn(void *context, const char *text)

@@ -9,6 +9,7 @@
 #include "cmd/ui/message.h"
 #include "io/file/descriptor.h"
 #include "io/filter/shape.h"
+#include "io/format/age/header.h"
 #include "io/sign/operands.h"
 #include "pinned/secret.h"
 
@@ -40,11 +41,18 @@ gc_status gc_run_begin_signing(struct gc_run *run, struct gc_signing *signing,
 static gc_status read_text(char **text, struct gc_source *source)
 {
     size_t size;
+    bool sealed;
 
+    gc_status status = gc_age_detect(source, &sealed);
+    if (status != GC_OK)
+        return status;
+    if (sealed)
+        return gc_fail(GC_ERR_FORMAT,
+                       "%s is sealed; pipe it from `gpucrypt open`, and give - as its name",
+                       source->name);
     if (!(*text = gc_secret_alloc(GC_AGE_MAX_KEY_FILE_SIZE + 1)))
         return gc_fail_memory();
-    gc_status status =
-        gc_source_read(source, (uint8_t *)*text, GC_AGE_MAX_KEY_FILE_SIZE + 1, &size);
+    status = gc_source_read(source, (uint8_t *)*text, GC_AGE_MAX_KEY_FILE_SIZE + 1, &size);
     if (status == GC_OK && size > GC_AGE_MAX_KEY_FILE_SIZE)
         return gc_fail(GC_ERR_FORMAT, "%s is larger than the limit of %d MiB for a key file",
                        source->name, GC_AGE_MAX_KEY_FILE_SIZE >> 20);

@@ -53,6 +53,11 @@ gc_status gc_path_join(char path[PATH_MAX], const char *directory, const char *n
     return GC_OK;
 }
 
+bool gc_has_signature_suffix(const char *path)
+{
+    return gc_suffix_fits((struct gc_suffix){GC_SSHSIG_SUFFIX, .remove = true}, path);
+}
+
 gc_status gc_open_regular(struct gc_input *input, const char *path, bool follow)
 {
     /* O_NONBLOCK, in case it is a FIFO. */

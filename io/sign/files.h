@@ -61,6 +61,8 @@ GC_CHECKED gc_status gc_files_digest(struct gc_signing *run, struct gc_file *fil
 GC_CHECKED gc_status gc_path_join(char path[PATH_MAX], const char *directory, const char *name,
                                   const char *suffix);
 
+bool gc_has_signature_suffix(const char *path);
+
 /* Opens a signature or a list. Close the input either way. */
 GC_CHECKED gc_status gc_open_regular(struct gc_input *input, const char *path, bool follow);
 

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/tree/name.h"
 #include "kernels/base/numbers.h"
 
 static gc_status visit(void *context, const struct gc_walk_entry *found)
@@ -55,7 +54,7 @@ static bool signs_one_of(const struct gc_set *files, const char *path)
     char signed_path[PATH_MAX];
     struct stat file;
 
-    if (!gc_suffix_fits((struct gc_suffix){GC_SSHSIG_SUFFIX, .remove = true}, path))
+    if (!gc_has_signature_suffix(path))
         return false;
     *(char *)mempcpy(signed_path, path, strlen(path) - strlen(GC_SSHSIG_SUFFIX)) = '\0';
     return stat(signed_path, &file) == 0 && gc_set_has(files, gc_id_of_file(&file));

@@ -92,6 +92,17 @@ struct window {
     atomic_size_t next;
 };
 
+static gc_status read_file_claim(const struct window *window, size_t i)
+{
+    const char *path = window->files[i].path;
+
+    gc_status status =
+        read_claim(&window->claims[i], &window->items[i], window->verify, path, true);
+    if (status != GC_OK && gc_has_signature_suffix(path))
+        gc_explain("%s; name the signed file, not its signature", gc_failure());
+    return status;
+}
+
 static gc_status read_claims(void *context, uint64_t thread)
 {
     struct window *window = context;
@@ -102,8 +113,7 @@ static gc_status read_claims(void *context, uint64_t thread)
         struct gc_file *file = &window->files[i];
         if (file->skipped)
             continue;
-        file->skipped = !gc_signing_check(run, read_claim(&window->claims[i], &window->items[i],
-                                                          window->verify, file->path, true));
+        file->skipped = !gc_signing_check(run, read_file_claim(window, i));
         file->hash = window->claims[i].hash;
     }
     return GC_OK;

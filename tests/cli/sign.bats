@@ -147,6 +147,20 @@ END
     cmp ed25519 f.sig
 }
 
+@test "a sealed key, and a signature or a list given in place of what it covers, get advice" {
+    keys
+    mkdir t
+    echo text | tee f >t/a
+    gpucrypt seal -R other.pub -in ed25519 -out key.age
+    fails_with 'key.age is sealed; pipe it' gpucrypt sign -i key.age f
+    gpucrypt open -i other key.age | gpucrypt sign -i - f t
+    fails_with 'name the signed file' "${VERIFY[@]}" f.sig
+    "${VERIFY[@]}" t/SHA256SUMS 2>said
+    grep 'were not checked' said
+    "${VERIFY[@]}" t f 2>said
+    [[ ! -s said ]]
+}
+
 @test "a key under a passphrase signs with -pass" {
     keys
     echo text >f
