@@ -5,6 +5,7 @@
 #include "cmd/run/run.h"
 #include "cmd/ui/message.h"
 #include "io/convert/stale.h"
+#include "io/file/text.h"
 #include "pinned/secret.h"
 
 struct rekey {
@@ -44,6 +45,17 @@ static const struct gc_option_group groups[] = {
 };
 /* clang-format on */
 
+/* OpenSSL's -passin and -passout take successive lines of one file. Here both would be its first.
+ */
+static bool rereads_old_passphrase(const struct rekey *rekey, const struct stat *new_file)
+{
+    struct stat old_file;
+
+    return gc_starts_with(rekey->new_source.source, "file:") && S_ISREG(new_file->st_mode) &&
+           gc_password_stat(&rekey->run.password, &old_file) &&
+           gc_id_equals(gc_id_of_file(&old_file), gc_id_of_file(new_file));
+}
+
 static gc_status read_new_passphrase(struct rekey *rekey, struct gc_run *run)
 {
     static const struct gc_prompt prompt = {
@@ -51,8 +63,13 @@ static gc_status read_new_passphrase(struct rekey *rekey, struct gc_run *run)
     struct stat file;
     gc_status status = GC_OK;
 
-    if (gc_password_stat(&rekey->new_source, &file))
+    if (gc_password_stat(&rekey->new_source, &file)) {
+        if (rereads_old_passphrase(rekey, &file))
+            return gc_fail(GC_ERR_ARGUMENT,
+                           "-pass and -newpass name one file, so the passphrase would not change; "
+                           "for its first two lines, give -pass stdin -newpass stdin");
         status = gc_run_guard_inode(run, &file, "the file of -newpass");
+    }
     if (status == GC_OK)
         status = gc_password_read(&rekey->new_passphrase, &rekey->new_source, &prompt);
     if (status != GC_OK && !rekey->new_source.source)

@@ -72,7 +72,9 @@ is_rekeyed() {
     fails_with 'with -r or -R' setsid -w gpucrypt rekey -i x25519 f
     cmp f sealed
     gpucrypt rekey -i x25519 -newpass pass:one f
-    printf 'one\ntwo\n' | gpucrypt rekey -pass stdin -newpass stdin f
+    printf 'one\ntwo\n' >both
+    fails_with 'would not change' gpucrypt rekey -pass file:both -newpass file:./both f
+    gpucrypt rekey -pass stdin -newpass stdin f <both
     gpucrypt rekey -pass pass:two -R new.pub f
     is_rekeyed f
 }
