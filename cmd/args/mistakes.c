@@ -207,9 +207,10 @@ static bool joins_letters(const struct gc_command *command, const char *name)
     return *name == '\0';
 }
 
-static bool is_letter_flag(const struct gc_command *const *commands, const char *letter)
+static bool is_flag_of_any(const struct gc_command *const *commands, const char *name,
+                           size_t length)
 {
-    while (*commands && !gc_option_find(*commands, letter, 1).option)
+    while (*commands && !gc_option_find(*commands, name, length).option)
         commands++;
     return *commands != NULL;
 }
@@ -220,7 +221,7 @@ static bool has_inner_secret(const struct gc_command *const *commands, const cha
     bool after_flag = true;
 
     for (; *name; name++) {
-        after_flag = *name == '-' || (after_flag && is_letter_flag(commands, name));
+        after_flag = *name == '-' || (after_flag && is_flag_of_any(commands, name, 1));
         if (after_flag && ((name[1] == 'p' && name[2]) || secret_prefix(commands, name + 1)))
             return true;
     }
@@ -231,7 +232,8 @@ gc_status gc_fail_unknown_flag(const struct gc_argument *argument)
 {
     const struct gc_command *command = argument->command;
     const char *name = argument->text + (argument->text[1] == '-' ? 2 : 1);
-    const char *secret = secret_prefix(argument->commands, name);
+    bool elsewhere = is_flag_of_any(argument->commands, name, strlen(name));
+    const char *secret = elsewhere ? NULL : secret_prefix(argument->commands, name);
     struct gc_nearest nearest;
     char advice[2 * GC_NAME_SIZE];
 
@@ -253,7 +255,7 @@ gc_status gc_fail_unknown_flag(const struct gc_argument *argument)
 
     /* Other programs take -pPASSWORD. */
     bool suspect = *name == 'p' || has_inner_secret(argument->commands, nearest.word);
-    if (!secret && (slip || (!suspect && gc_nearest_looks_like_name(&nearest))))
+    if (elsewhere || (!secret && (slip || (!suspect && gc_nearest_looks_like_name(&nearest)))))
         return gc_fail(GC_ERR_ARGUMENT, "unknown flag -%s; %s", nearest.word, advice);
     return gc_fail(GC_ERR_ARGUMENT, "unknown flag in argument %zu (" GC_NOT_SHOWN "); %s",
                    argument->position, advice);

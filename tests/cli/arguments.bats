@@ -101,7 +101,7 @@ warns() {
     refused 'the nearest is keygen' keygne
     refused 'the nearest is -aes' enc -aes
     refused 'enc -d' decrypt
-    for flag in -bogus -x -frobnicate -armour -zip -dry-run; do
+    for flag in -bogus -x -frobnicate -armour -zip -dry-run -keys-on-gpu -gcm-key; do
         refused "unknown flag $flag; \`gpucrypt help enc\` lists the flags" enc $flag
     done
     for command in frobnicate ls x; do
