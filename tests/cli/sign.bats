@@ -115,6 +115,16 @@ END
     ((accepted == 5))
 }
 
+@test "a marker from known_hosts or authorized_keys is not taken for a principal" {
+    keys
+    echo text >f
+    "${SIGN[@]}" f
+    for marker in @revoked @cert-authority cert-authority; do
+        echo "$marker $(<ed25519.pub)" >signers
+        fails_with 'does not start with a principal' "${VERIFY[@]}" f
+    done
+}
+
 @test "keys, signers and signatures work as editors save them" {
     keys
     echo text >f

@@ -131,6 +131,13 @@ static bool starts_key(const char *text)
     return gc_starts_with(text + strspn(text, BLANKS), "AAAA");
 }
 
+/* Words that, before a key in known_hosts or authorized_keys, deny it the trust of a plain line. */
+static bool is_marker(const char *word)
+{
+    return strcmp(word, "@revoked") == 0 ||
+           strcasecmp(word + (*word == '@'), "cert-authority") == 0;
+}
+
 /* The principals and any options. */
 static gc_status parse_prefix(struct gc_allowed_signer *signer, char **rest)
 {
@@ -140,7 +147,7 @@ static gc_status parse_prefix(struct gc_allowed_signer *signer, char **rest)
     signer->who = strchr(who, '"') ? unquote(who) : who;
     if (!strstr(*rest, "AAAA"))
         return gc_fail(GC_ERR_FORMAT, "it holds no SSH public key");
-    if (!signer->who || !list_matches(signer->who, NULL))
+    if (!signer->who || is_marker(signer->who) || !list_matches(signer->who, NULL))
         return gc_fail(GC_ERR_FORMAT, "it does not start with a principal");
     if (starts_key(*rest))
         return GC_OK;
