@@ -169,11 +169,6 @@ const struct gc_decompressor_options *gc_decompressor_options(const struct gc_de
     return &from->options;
 }
 
-uint64_t gc_decompressor_position(const struct gc_decompressor *from)
-{
-    return from->position;
-}
-
 bool gc_decompressor_has_failed(const struct gc_decompressor *from)
 {
     return from->failure != NULL;

@@ -34,7 +34,6 @@ GC_CHECKED gc_status gc_decompressor_create(struct gc_decompressor **decompresso
 void gc_decompressor_destroy(struct gc_decompressor *decompressor);
 
 const struct gc_decompressor_options *gc_decompressor_options(const struct gc_decompressor *from);
-uint64_t gc_decompressor_position(const struct gc_decompressor *from);
 
 /* Whether reading has failed. Every later read then fails in the same way. */
 bool gc_decompressor_has_failed(const struct gc_decompressor *from);
