@@ -41,7 +41,7 @@ static gc_status sort(struct gc_slicer *slicer)
         dearest = class < dearest ? class : dearest;
         cheapest = class > cheapest ? class : cheapest;
     }
-    if (cheapest - dearest <= batch->operation->unsorted_classes)
+    if (batch->count < 2 || cheapest - dearest <= batch->operation->unsorted_classes)
         return GC_OK;
 
     slicer->order = calloc(batch->count, sizeof *slicer->order);
