@@ -5,12 +5,6 @@
 #define GC_GCM 1
 #define GC_GROUP_SIZE 512
 
-/* Narrow tables need more registers, and the keys would then spill to memory that we cannot wipe.
- */
-#if defined(GC_COPIES) && GC_COPIES != GC_WIDE_COPIES
-#define GC_SHORT_OF_REGISTERS 1
-#endif
-
 #include "kernels/ciphers/aes_rounds.h"
 
 /* Where H^exponent lies among the keys, as an element of modes/ghash.h. */

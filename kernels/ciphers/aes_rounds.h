@@ -5,6 +5,11 @@
 #define GC_KEY_WORDS 61
 #define GC_USES_TABLES 1
 
+/* Narrow tables need more registers. Keys would then spill to memory that we cannot wipe. */
+#if defined(GC_COPIES) && GC_COPIES != GC_WIDE_COPIES
+#define GC_SHORT_OF_REGISTERS 1
+#endif
+
 /* The last round key has a fixed place, so that one kernel serves all three key sizes. */
 #define AES_LAST_KEY 56
 #define AES_ROUNDS 60
