@@ -46,6 +46,7 @@ static gc_status seal(const struct gc_transfer *transfer, const struct gc_compre
                                             .context = &writer};
 
     gc_status status = gc_writer_attach(&writer, transfer->engine, transfer->output, transfer->key);
+    writer.may_map = transfer->may_map;
     if (status == GC_OK)
         status = compression->produce ? compression->produce(compression->context, options)
                                       : compress_input(transfer->input, &options);

@@ -83,28 +83,46 @@ static gc_status gather_on_device(struct gc_device_job *job, struct gc_window *w
     return status;
 }
 
+struct sealing {
+    struct gc_engine *engine;
+    struct gc_job job;
+};
+
+static gc_status seal_into(void *context, uint8_t *out)
+{
+    struct sealing *sealing = context;
+
+    sealing->job.out = out;
+    return gc_engine_run(sealing->engine, &sealing->job);
+}
+
 static gc_status seal_on_host(void *context, struct gc_window *window)
 {
     struct appending *appending = context;
     const struct gc_writer *writer = appending->writer;
     struct gc_pool *pool = gc_engine_pool(writer->engine);
     size_t room = payload_offset(writer, window->size);
-    struct gc_job job = {.key = writer->key,
-                         .offset = window->offset,
-                         .in = gc_window_memory(window),
-                         .in_size = window->size};
+    struct sealing sealing = {writer->engine,
+                              {.key = writer->key,
+                               .offset = window->offset,
+                               .in = gc_window_memory(window),
+                               .in_size = window->size}};
+    gc_status status;
 
-    job.out = gc_pool_get(pool, job.in ? room : 2 * room);
-    if (!job.out)
+    uint8_t *buffer = gc_pool_get(pool, sealing.job.in ? room : 2 * room);
+    if (!buffer)
         return gc_fail_memory();
-    if (!job.in) {
-        gather_on_host(job.out + room, window);
-        job.in = job.out + room;
+    if (!sealing.job.in) {
+        gather_on_host(buffer + room, window);
+        sealing.job.in = buffer + room;
     }
-    gc_status status = gc_engine_run(writer->engine, &job);
-    if (status == GC_OK)
-        status = store(appending, &job, job.out);
-    gc_pool_put(pool, job.out);
+    if (writer->may_map && appending->extent.mapping.base)
+        status = gc_extent_make(&appending->extent,
+                                payload_offset(writer, window->offset - writer->sealed), room,
+                                seal_into, &sealing);
+    else if ((status = seal_into(&sealing, buffer)) == GC_OK)
+        status = store(appending, &sealing.job, buffer);
+    gc_pool_put(pool, buffer);
     return status;
 }
 

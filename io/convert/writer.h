@@ -12,6 +12,7 @@ struct gc_writer {
     struct gc_output *output;
     struct gc_engine *engine;
     struct gc_key *key;
+    bool may_map;          /* as in a transfer; the caller may set it after attaching */
     uint64_t size, sealed; /* of the plaintext that was appended, and of that which was written */
 
     /*

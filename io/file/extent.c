@@ -78,6 +78,24 @@ gc_status gc_extent_fill(struct gc_extent *extent, uint64_t at, const uint8_t *b
                                 : fill_in_order(extent, at, bytes, size);
 }
 
+gc_status gc_extent_make(struct gc_extent *extent, uint64_t at, size_t size,
+                         gc_status (*make)(void *context, uint8_t *bytes), void *context)
+{
+    struct gc_mapping *mapping = &extent->mapping;
+    uint64_t offset = extent->start + at;
+
+    gc_status status = gc_mapping_populate(mapping, offset, size);
+    if (status != GC_OK)
+        return status;
+    gc_mapping_guard(mapping, NULL);
+    status = make(context, gc_mapping_at(mapping, offset));
+    gc_mapping_guard(NULL, NULL);
+    if (status == GC_OK)
+        status = gc_mapping_check(mapping);
+    gc_mapping_release(mapping, offset, size);
+    return status == GC_OK ? gc_output_settle(extent->output, offset, size) : status;
+}
+
 void gc_extent_abandon(struct gc_extent *extent)
 {
     pthread_mutex_lock(&extent->lock);

@@ -1,7 +1,7 @@
 /*
  * The next stretch of an output, which many threads fill at once. A long stretch of a regular file
  * is mapped, since writes would take turns on the file's lock; anything else is written in order.
- * Unlike the mmap pipeline it needs no handler for SIGBUS.
+ * Only gc_extent_make() needs a handler for SIGBUS.
  */
 #ifndef GC_EXTENT_H
 #define GC_EXTENT_H
@@ -29,6 +29,11 @@ GC_CHECKED gc_status gc_extent_begin(struct gc_extent *extent, struct gc_output 
 /* May wait until all that lies before `at` has been filled, or the extent is abandoned. */
 GC_CHECKED gc_status gc_extent_fill(struct gc_extent *extent, uint64_t at, const uint8_t *bytes,
                                     size_t size);
+
+/* For an extent that is mapped: has `make` write a part in place, which saves a copy. */
+GC_CHECKED gc_status gc_extent_make(struct gc_extent *extent, uint64_t at, size_t size,
+                                    gc_status (*make)(void *context, uint8_t *bytes),
+                                    void *context);
 
 /* For a thread that will not fill its part, so that no other waits for it. */
 void gc_extent_abandon(struct gc_extent *extent);
