@@ -1,7 +1,5 @@
 #include "cmd/run/compression.h"
 
-#include <inttypes.h>
-
 #include "cmd/ui/message.h"
 
 const struct gc_option gc_zstd_flags[] = {
@@ -11,7 +9,8 @@ const struct gc_option gc_zstd_flags[] = {
 };
 
 const struct gc_option gc_level_flags[] = {
-    {"level", "N", "Compress at this level, from 1 (fastest) to 19 (default: 3)",
+    {"level", "N",
+     "Compress at this level, from 1 (fastest; a named GPU does it) to 19 (default: 3)",
      GC_NUMBER(struct gc_compression_options, level, 1, GC_MAX_LEVEL)},
     {0},
 };
@@ -28,21 +27,16 @@ gc_status gc_compression_apply(struct gc_request *request,
         return gc_fail(GC_ERR_ARGUMENT, "%s does not go with -z, which works in frames of 4 MiB",
                        options->chunk_size.given ? "-bufsize" : "-pipeline");
     compression->settings.level = level->given ? (int)level->value : GC_DEFAULT_LEVEL;
-    compression->settings.tally = &compression->tally;
     request->compression = &compression->settings;
     return GC_OK;
 }
 
-void gc_compression_report(const struct gc_compression *compression)
+void gc_compression_report(const struct gc_compression *compression, struct gc_engine *engine)
 {
-    const struct gc_tally *tally = compression->tally;
+    const struct gc_device *gpu = gc_frames_gpu(engine, compression->level);
 
-    if (tally->by_gpu + tally->wrong == 0)
-        gc_note("compressor   : libzstd, level %d", compression->level);
-    else if (tally->by_gpu == tally->items)
-        gc_note("compressor   : %s, checked by libzstd", tally->backend);
+    if (gpu)
+        gc_note("compressor   : %s, checked by libzstd", gpu->backend->name);
     else
-        gc_note("compressor   : libzstd, and %s for %" PRIu64 " of %" PRIu64 " frames%s",
-                tally->backend, tally->by_gpu, tally->items,
-                tally->wrong ? ", until it made a wrong one" : "");
+        gc_note("compressor   : libzstd, level %d", compression->level);
 }

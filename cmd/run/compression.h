@@ -9,7 +9,6 @@ struct gc_compression_options {
     bool is_wanted;
     struct gc_number level;
     struct gc_compression settings; /* the request points here */
-    struct gc_tally tally;
 };
 
 /* Each over a struct gc_compression_options. */
@@ -22,7 +21,7 @@ GC_CHECKED gc_status gc_compression_apply(struct gc_request *request,
                                           const struct gc_run_options *options);
 
 /* The line of -v that says what has made the frames. */
-void gc_compression_report(const struct gc_compression *compression);
+void gc_compression_report(const struct gc_compression *compression, struct gc_engine *engine);
 
 /* Rows for a command whose settings, S, have these options as `compression`. */
 /* clang-format off */

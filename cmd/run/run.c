@@ -138,7 +138,7 @@ gc_status gc_run_convert(struct gc_run *run, struct gc_request request)
     gc_status status = run->is_tree ? gc_run_tree(run, &request) : gc_run_single(run, &request);
     if (status == GC_OK && options->verbose && request.compression &&
         request.direction == GC_ENCRYPT)
-        gc_compression_report(request.compression);
+        gc_compression_report(request.compression, run->engine);
     return status;
 }
 

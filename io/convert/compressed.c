@@ -41,7 +41,6 @@ static gc_status seal(const struct gc_transfer *transfer, const struct gc_compre
                                             .level = compression->level,
                                             .threads = share_of_workers(transfer),
                                             .meter = transfer->meter,
-                                            .tally = compression->tally,
                                             .write = seal_frames,
                                             .context = &writer};
 

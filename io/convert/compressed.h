@@ -10,8 +10,7 @@
 
 struct gc_compression {
     int level;
-    struct gc_tally *tally; /* as gc_frames_compress() takes it */
-    bool audits;            /* when opening: read all of it in order, and check any seek table */
+    bool audits; /* when opening: read all of it in order, and check any seek table */
 
     /*
      * If set, these stand in for the input when sealing and for the output when opening. Each makes

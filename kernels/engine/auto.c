@@ -302,14 +302,6 @@ void gc_auto_expect(struct gc_auto *chooser, uint64_t size)
     pthread_mutex_unlock(&chooser->lock);
 }
 
-struct gc_device *gc_auto_ready(struct gc_auto *chooser)
-{
-    pthread_mutex_lock(&chooser->lock);
-    struct gc_device *gpu = chooser->state == READY ? chooser->gpu : NULL;
-    pthread_mutex_unlock(&chooser->lock);
-    return gpu;
-}
-
 const struct gc_device *gc_auto_helper(struct gc_auto *chooser)
 {
     pthread_mutex_lock(&chooser->lock);

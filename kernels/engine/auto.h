@@ -45,9 +45,6 @@ const struct gc_device *gc_auto_try_slice(struct gc_auto *chooser, const struct 
 /* For a GPU that has given a wrong result. */
 void gc_auto_retire(struct gc_auto *chooser);
 
-/* The GPU, if it is ready; or NULL. It lasts as long as the chooser, even if it is retired. */
-struct gc_device *gc_auto_ready(struct gc_auto *chooser);
-
 /* The GPU, if it has done any job; or NULL. */
 const struct gc_device *gc_auto_helper(struct gc_auto *chooser);
 

@@ -110,14 +110,8 @@ static gc_status judge(const struct spread *spread, const struct gc_slice *slice
     struct judging judging = {.slice = slice};
     gc_status status = GC_OK;
 
-    if (batch->operation->judging_share > 0)
+    if (batch->operation->distrusts_gpu)
         status = gc_workers_spread(spread->workers, slice->count, judge_item, &judging);
-    if (batch->tally) {
-        batch->tally->backend = gpu->backend->name;
-        batch->tally->wrong += judging.wrong;
-        for (size_t i = 0; i < slice->count; i++)
-            batch->tally->by_gpu += batch->passed[gc_slice_item(slice, i)];
-    }
     return judging.wrong == 0 ? status
                               : gc_fail(GC_ERR_DEVICE, "%s gave a wrong result for %s", gpu->name,
                                         batch->operation->name);
@@ -212,8 +206,6 @@ gc_status gc_batch_spread(const struct gc_batch *batch, struct gc_workers *worke
 {
     struct spread spread = {devices, workers, .lock = PTHREAD_MUTEX_INITIALIZER};
 
-    if (batch->tally)
-        batch->tally->items += batch->count;
     gc_status status = gc_slicer_begin(&spread.slicer, batch, gc_workers_count(workers));
     if (status == GC_OK)
         status = run(&spread);

@@ -363,12 +363,6 @@ struct gc_pool *gc_engine_pool(struct gc_engine *engine)
     return engine->device->pool;
 }
 
-struct gc_pool *gc_engine_gpu_pool(struct gc_engine *engine)
-{
-    struct gc_device *device = engine->chooser ? gc_auto_ready(engine->chooser) : engine->device;
-    return device && device != engine->cpu ? device->pool : NULL;
-}
-
 void gc_engine_describe(struct gc_engine *engine, char *text, size_t size)
 {
     const struct gc_device *first = engine->device;

@@ -81,9 +81,6 @@ struct gc_device *gc_engine_device(struct gc_engine *engine);
 struct gc_workers *gc_engine_workers(struct gc_engine *engine);
 struct gc_pool *gc_engine_pool(struct gc_engine *engine);
 
-/* The pool of the GPU that batches would go to now, or NULL. Large items there need no packing. */
-struct gc_pool *gc_engine_gpu_pool(struct gc_engine *engine);
-
 /* The devices that have done work so far: "cpu (avx2, 16 threads) + cuda (NVIDIA H100)". */
 void gc_engine_describe(struct gc_engine *engine, char *text, size_t size);
 

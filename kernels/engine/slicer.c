@@ -139,11 +139,9 @@ struct gc_slice gc_slicer_for_gpu(const struct gc_slicer *slicer)
 static double saving(const struct gc_slicer *slicer, double longest, double total)
 {
     const struct gc_operation *operation = slicer->batch->operation;
-    double spread = total / slicer->threads, filled = longest * operation->gpu_items;
-    double on_cpu = spread > longest || slicer->batch->shares_cores ? spread : longest;
-    double on_gpu = gpu_latency + (filled > total ? filled : total) / operation->gpu_cores;
-    double judging = on_cpu * operation->judging_share;
-    double saved = on_cpu - (on_gpu > judging ? on_gpu : judging);
+    double on_cpu = total / slicer->threads > longest ? total / slicer->threads : longest;
+    double filled = longest * operation->gpu_items;
+    double saved = on_cpu - gpu_latency - (filled > total ? filled : total) / operation->gpu_cores;
 
     return saved > 0 ? saved : 0;
 }

@@ -64,7 +64,7 @@ gc_status gc_batch_check(const struct gc_batch *batch)
 
     if (batch->count == 0)
         return GC_OK;
-    if (operation->judging_share > 0 && gc_batch_is_on_device(batch))
+    if (operation->distrusts_gpu && gc_batch_is_on_device(batch))
         return gc_fail(GC_ERR_ARGUMENT, "the CPU checks %s, so it cannot use device memory",
                        operation->name);
     for (int c = 0; status == GC_OK && c < gc_operation_columns(operation); c++)

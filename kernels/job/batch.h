@@ -35,13 +35,6 @@ struct gc_column {
     bool on_device; /* `data` is in the memory of the engine's CUDA device */
 };
 
-/* What became of the items of some batches. Many threads may add to it. */
-struct gc_tally {
-    _Atomic uint64_t items, by_gpu;
-    _Atomic uint64_t wrong;      /* made by a GPU, refused by the CPU, and done again */
-    const char *_Atomic backend; /* that GPU's */
-};
-
 struct gc_batch {
     const struct gc_operation *operation;
     size_t count;
@@ -62,9 +55,6 @@ struct gc_batch {
      * pay. A batch of no items can announce them too, if its columns give sizes and no offsets.
      */
     uint64_t more;
-
-    bool shares_cores;      /* other work keeps busy whatever cores it leaves; also for "auto" */
-    struct gc_tally *tally; /* or NULL */
 
     void *stream; /* if a column is on the device: the CUDA stream whose work comes first */
 };

@@ -100,10 +100,10 @@ struct gc_operation {
     bool (*is_right)(const struct gc_batch *batch, size_t item);
 
     /*
-     * If above 0, is_right() judges all that a GPU makes, and the CPU is still left with this share
-     * of the cost. A wrong item means that the device has failed. Columns must be in host memory.
+     * Has is_right() judge all that a GPU makes, not only samples. A wrong item means that the
+     * device has failed. Columns must be in host memory.
      */
-    double judging_share;
+    bool distrusts_gpu;
 };
 
 #define GC_OPERATION(name, ...) extern const struct gc_operation gc_operation_##name;

@@ -130,6 +130,7 @@ static gc_status make_sample(struct gc_sample *sample)
     return GC_OK;
 }
 
+/* Checking and sealing leave a GPU too little to gain, so "auto" stays on the CPU. */
 const struct gc_operation gc_operation_zstd = {
     .name = "zstd",
     .columns = {[GC_ZSTD_DATA] = {"data", .alignment = 8},
@@ -145,12 +146,10 @@ const struct gc_operation gc_operation_zstd = {
     .scratch_per_part = (sizeof(struct gc_block_scratch) + 127) / 128 * 128,
     .slice_size = 36 << 20, /* four frames of 4 MiB: a block for each unit of a large GPU */
     .cost = cost,
-    .gpu_cores = 60,
-    .gpu_items = 8,
     .sample = make_sample,
     .test_items = 5,
     .speed_items = 64,
     .unit = "B",
     .is_right = is_right,
-    .judging_share = 0.55,
+    .distrusts_gpu = true,
 };

@@ -144,7 +144,7 @@ static struct round empty_round(const struct rounds *rounds)
         .size = size,
         .modulus = rounds->key->public_key.n.value + GC_RSA_MAX_SIZE - size,
         .raw = {operation, .key = batch->key, .keys_on_gpu = batch->keys_on_gpu,
-                .more = batch->more, .shares_cores = batch->shares_cores},
+                .more = batch->more},
     };
 
     round.raw.columns[GC_RSA_KEY] =

@@ -17,14 +17,14 @@ done
 print_table "Compressing $(stat -c %s "$tar" | numfmt --to=si --suffix=B) in memory" Compressor
 
 opens() {
-    gpucrypt open -z -i "$key" -in "$OUT" -out "$WORK/opened"
+    gpucrypt open -z -backend cpu -i "$key" -in "$OUT" -out "$WORK/opened"
     [[ $(file-digest "$WORK/opened") == "$WANTED" ]] && rm "$WORK/opened"
 }
 
 # seal_on CORES
 seal_on() {
     local backend
-    for backend in cpu "${GPUS[@]:0:1}" auto; do
+    for backend in cpu "${GPUS[@]:0:1}"; do
         CHECK=opens measure "$backend" "$1 cores" taskset -c "0-$(($1 - 1))" \
             gpucrypt seal -z -level 1 -backend "$backend" -R "$key.pub" -in "$IN" -out "$OUT"
     done
@@ -34,7 +34,6 @@ size=$(bytes 8000000000)
 : >"$IN"
 while (($(stat -c %s "$IN") < size)); do cat "$tar" >>"$IN"; done
 truncate -s "$size" "$IN"
-sync "$IN"
 WANTED=$(file-digest "$IN")
 (($(nproc) <= 4)) || repeat seal_on 4
 repeat seal_on "$(nproc)"

@@ -16,10 +16,10 @@ restores() {
 @test "a GPU that is named compresses at level 1 and no other, and -v says which did" {
     gpus=$(backends | grep -vx cpu) || skip "no OpenCL device"
     new_key x25519
-    seq 700000 >plain
+    seq 1400000 >plain
     for backend in $gpus; do
         seal=(gpucrypt seal -z -backend "$backend")
-        [ "$(compressor "${seal[@]}" -level 1 -in plain)" = "$backend, checked by libzstd" ]
+        [ "$(compressor "${seal[@]}" -level 1 -threads 2 -in plain)" = "$backend, checked by libzstd" ]
         restores plain
         (($(stat -c %s sealed) < $(stat -c %s plain) / 2))
         gpucrypt open -z -i x25519 -in sealed -offset 4194300 -length 10 | cmp - <(tail -c +4194301 plain | head -c 10)
@@ -31,8 +31,6 @@ restores() {
         [ "$(compressor gpucrypt pack -level 1 -backend "$backend" x25519 x25519.pub)" = "$backend, checked by libzstd" ]
         age -d -i x25519 sealed | tar --zstd -xO x25519 | cmp - x25519
     done
-    [ "$(compressor gpucrypt seal -z -level 1 -in plain)" = "libzstd, level 1" ]
-    restores plain
 }
 
 @test "a wrong frame from a GPU that is named fails the run, and reaches no output" {
@@ -48,10 +46,10 @@ restores() {
     (($(stat -c %s part) < 300))
 }
 
-@test "auto gives up a GPU that makes a wrong frame, and the output is right" {
+@test "auto leaves compression to libzstd" {
     new_key x25519
-    truncate -s 400M plain
-    said=$(FAULT=lying compressor gpucrypt-faulty seal -z -level 1 -threads 1 -in plain)
-    [[ $said == "libzstd, and cuda for 0 of 100 frames, until it made a wrong one" ]]
+    truncate -s 40M plain
+    [ "$(FAULT=talkative compressor gpucrypt-faulty seal -z -level 1 -threads 1 -in plain)" = "libzstd, level 1" ]
+    [ "$(grep -cw zstd said)" -eq 1 ] # the pipeline's name
     restores plain
 }

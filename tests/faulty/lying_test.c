@@ -132,42 +132,29 @@ static void a_window_that_the_zstd_command_refuses_is_wrong(void)
     gc_engine_close(engine);
 }
 
+/* The operation is one that "auto" would give to a GPU. */
 static void auto_retires_the_device_and_redoes_its_frames(void)
 {
     struct gc_engine *engine;
-    struct gc_tally tally = {0};
+    struct gc_operation eager = gc_operation_zstd;
     struct gc_batch batch = batch_of(0, SIZE);
 
+    eager.gpu_cores = 100;
+    batch.operation = &eager;
+    batch.more = 1000000;
     faulty_device = (struct faulty_device){.fault = "lying"};
     CHECK_OK(gc_engine_open(&engine, &(struct gc_engine_config){.threads = 1}));
-    batch.more = 1000000;
     CHECK_OK(gc_engine_run_batch(engine, &batch));
     CHECK(gc_engine_await_gpu(engine));
 
     batch.count = COUNT;
-    batch.tally = &tally;
     for (int round = 0; round < 2; round++) {
         CHECK_OK(gc_engine_run_batch(engine, &batch));
         for (size_t i = 0; i < COUNT; i++)
             CHECK(passed[i] && is_good(i, SIZE));
     }
     CHECK(faulty_device.slices == 2); /* the self-test, and one more */
-    CHECK(tally.items == 2 * (size_t)COUNT && tally.by_gpu == COUNT / 2 &&
-          tally.wrong == COUNT / 2);
     gc_engine_close(engine);
-}
-
-static void auto_leaves_the_device_asleep_for_little_data(void)
-{
-    struct gc_engine *engine;
-    struct gc_batch batch = batch_of(COUNT, SIZE);
-
-    faulty_device = (struct faulty_device){.fault = "none"};
-    CHECK_OK(gc_engine_open(&engine, &(struct gc_engine_config){.threads = 4}));
-    batch.more = 500;
-    CHECK_OK(gc_engine_run_batch(engine, &batch));
-    gc_engine_close(engine);
-    CHECK(faulty_device.counts == 0);
 }
 
 int main(void)
@@ -182,6 +169,5 @@ int main(void)
     RUN(a_named_device_fails_on_any_frame_but_the_right_one);
     RUN(a_window_that_the_zstd_command_refuses_is_wrong);
     RUN(auto_retires_the_device_and_redoes_its_frames);
-    RUN(auto_leaves_the_device_asleep_for_little_data);
     return check_end();
 }

@@ -225,6 +225,13 @@ static void check_items(void)
 
 /* Tests */
 
+static void a_little_of_each_shape(void)
+{
+    for (size_t i = 0; i < GC_COUNT(shapes); i++)
+        add(shapes[i], 20000);
+    check_items();
+}
+
 static void every_length_to_300(void)
 {
     for (size_t size = 0; size <= 300; size++)
@@ -388,10 +395,17 @@ static void too_much_data_or_too_little_room_is_refused(void)
     CHECK(strstr(gc_failure(), "16 MiB"));
 }
 
-int main(void)
+/* Any argument cuts the tests down to one, for tools as slow as a race checker. */
+int main(int argc, char **argv)
 {
     engines = engines_open(false);
     scratch_enter();
+    (void)argv;
+    RUN(a_little_of_each_shape);
+    if (argc > 1) {
+        engines_close();
+        return check_end();
+    }
     RUN(too_much_data_or_too_little_room_is_refused);
     RUN(every_length_to_300);
     RUN(lengths_around_each_block_edge);

@@ -1,17 +1,19 @@
 /*
  * Frames go through in rounds. A task reads and compresses each round, with the help of any free
  * workers, while the caller adds parts and writes the oldest rounds. A round is one frame, so that
- * no thread waits for another, except at the level that a GPU may take, which needs many at once.
+ * no thread waits for another, except for a GPU, which needs several at once.
  */
 #include "io/filter/zstd/compressor.h"
 
 #include <stdlib.h>
 
 #include "io/filter/zstd/seek_table.h"
-#include "kernels/compress/columns.h"
 
 #define PIPE_PART_SIZE GC_MIB
 enum { MAX_FRAMES_IN_FLIGHT = 128 };
+
+/* Workers wait for a GPU, so each has a round of its own, and a few more await writing. */
+enum { GPU_ROUND_FRAMES = 4, SPARE_GPU_ROUNDS = 4, MAX_GPU_ROUNDS = 16 };
 
 struct position {
     struct gc_part *part;
@@ -20,10 +22,11 @@ struct position {
 
 struct round {
     struct gc_task task;
-    const struct gc_compressor_options *options;
+    const struct gc_compressor *compressor; /* of which a task reads only what never changes */
     struct position starts[GC_MAX_FRAMES_AT_ONCE], end;
     struct gc_frames frames;
     struct gc_buffer in, out;
+    uint8_t *pinned_in, *pinned_out; /* for a GPU, in place of those */
     struct gc_outcome outcome;
     atomic_bool is_done;
 };
@@ -31,6 +34,7 @@ struct round {
 struct gc_compressor {
     struct gc_compressor_options options;
     struct gc_workers *workers;
+    struct gc_pool *pool; /* of the GPU that compresses, or NULL */
     struct gc_seek_table table;
 
     struct gc_part empty, *first, *last; /* the chain starts with `empty` */
@@ -56,9 +60,15 @@ gc_status gc_compressor_create(struct gc_compressor **compressor,
 
     size_t in_flight = gc_min(2 * (size_t)options->threads, MAX_FRAMES_IN_FLIGHT);
     made->frames_per_write = gc_min(in_flight / 2, GC_MAX_FRAMES_AT_ONCE);
-    size_t frames = options->level == GC_ZSTD_LEVEL ? made->frames_per_write : 1;
-    made->round_size = frames * GC_FRAME_SIZE;
-    made->round_count = (in_flight + made->frames_per_write) / frames;
+    made->round_size = GC_FRAME_SIZE;
+    made->round_count = in_flight + made->frames_per_write;
+
+    const struct gc_device *gpu = gc_frames_gpu(options->engine, options->level);
+    if (gpu) {
+        made->pool = gpu->pool;
+        made->round_size *= gc_min(options->threads, GPU_ROUND_FRAMES);
+        made->round_count = gc_min(options->threads + SPARE_GPU_ROUNDS, MAX_GPU_ROUNDS);
+    }
     made->rounds = calloc(made->round_count, sizeof(struct round *));
     return made->rounds ? gc_zstd_load() : gc_fail_memory();
 }
@@ -96,6 +106,7 @@ void gc_compressor_destroy(struct gc_compressor *compressor)
     destroy_parts_before(compressor, NULL);
     for (size_t i = 0; compressor->rounds && i < compressor->round_count && compressor->rounds[i];
          i++) {
+        gc_pool_put(compressor->pool, compressor->rounds[i]->pinned_out);
         gc_buffer_free(&compressor->rounds[i]->in);
         gc_buffer_free(&compressor->rounds[i]->out);
         free(compressor->rounds[i]);
@@ -127,20 +138,53 @@ static gc_status read_frame(void *context, uint64_t index)
 {
     struct round *round = context;
 
-    return advance(&round->starts[index], round->in.data + index * GC_FRAME_SIZE,
+    return advance(&round->starts[index], (uint8_t *)round->frames.each[index].in,
                    round->frames.each[index].in_size);
+}
+
+/* A GPU copies pinned frames directly. The two sizes are equal, so that the pool can swap them. */
+static gc_status pin_buffers(struct round *round)
+{
+    const struct gc_compressor *compressor = round->compressor;
+    size_t size = compressor->round_size / GC_FRAME_SIZE * GC_MAX_STORED_FRAME_SIZE;
+
+    round->pinned_in = gc_pool_get(compressor->pool, size);
+    if (!round->pinned_out)
+        round->pinned_out = gc_pool_get(compressor->pool, size);
+    return round->pinned_in && round->pinned_out ? GC_OK : gc_fail_memory();
+}
+
+/* Gives the frames their memory. All but the last have the size of the first. */
+static gc_status place_frames(struct round *round)
+{
+    struct gc_frames *frames = &round->frames;
+    size_t size = frames->each->in_size, room = ZSTD_COMPRESSBOUND(size);
+    bool pins = round->compressor->pool && size == GC_FRAME_SIZE;
+
+    gc_status status =
+        pins ? pin_buffers(round) : gc_buffer_reserve(&round->in, frames->count * size);
+    if (status == GC_OK && !pins)
+        status = gc_buffer_reserve(&round->out, frames->count * room);
+    for (size_t i = 0; status == GC_OK && i < frames->count; i++) {
+        frames->each[i].in = (pins ? round->pinned_in : round->in.data) + i * size;
+        frames->each[i].out = (pins ? round->pinned_out : round->out.data) + i * room;
+    }
+    return status;
 }
 
 static void run_round(void *context)
 {
     struct round *round = context;
-    struct gc_engine *engine = round->options->engine;
+    const struct gc_compressor *compressor = round->compressor;
 
-    gc_status status =
-        gc_workers_spread(gc_engine_workers(engine), round->frames.count, read_frame, round);
+    gc_status status = place_frames(round);
     if (status == GC_OK)
-        status = gc_frames_compress(engine, &round->frames, round->options->level,
-                                    round->options->tally);
+        status = gc_workers_spread(compressor->workers, round->frames.count, read_frame, round);
+    if (status == GC_OK)
+        status = gc_frames_compress(compressor->options.engine, &round->frames,
+                                    compressor->options.level);
+    gc_pool_put(compressor->pool, round->pinned_in);
+    round->pinned_in = NULL;
     gc_outcome_save(&round->outcome, status);
     round->is_done = true;
 }
@@ -184,30 +228,23 @@ static gc_status write_rounds(struct gc_compressor *compressor)
 static gc_status prepare_round(struct gc_compressor *compressor, struct round **made, size_t size)
 {
     struct round **slot = &compressor->rounds[compressor->begun % compressor->round_count];
-    size_t room = ZSTD_COMPRESSBOUND(gc_min(size, GC_FRAME_SIZE));
+    gc_status status = GC_OK;
 
     if (!*slot && !(*slot = calloc(1, sizeof **slot)))
         return gc_fail_memory();
     struct round *round = *made = *slot;
     round->task = (struct gc_task){.run = run_round, .context = round};
-    round->options = &compressor->options;
+    round->compressor = compressor;
     round->is_done = false;
     round->frames.count = gc_max(gc_units(size, GC_FRAME_SIZE), 1);
 
-    gc_status status = gc_buffer_reserve(&round->in, size);
-    if (status == GC_OK)
-        status = gc_buffer_reserve(&round->out, round->frames.count * room);
     for (size_t i = 0; status == GC_OK && i < round->frames.count; i++) {
-        round->frames.each[i] =
-            (struct gc_frame){.in = round->in.data + i * GC_FRAME_SIZE,
-                              .in_size = gc_min(size - i * GC_FRAME_SIZE, GC_FRAME_SIZE),
-                              .out = round->out.data + i * room};
+        round->frames.each[i].in_size = gc_min(size - i * GC_FRAME_SIZE, GC_FRAME_SIZE);
         round->starts[i] = compressor->next;
         status = advance(&compressor->next, NULL, round->frames.each[i].in_size);
     }
     round->end = compressor->next;
     compressor->waiting -= size;
-    round->frames.more = compressor->waiting / GC_FRAME_SIZE;
     return status;
 }
 

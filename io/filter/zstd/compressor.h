@@ -26,7 +26,6 @@ struct gc_compressor_options {
     int level;
     unsigned threads;       /* how many workers it should keep busy; at least 1 */
     struct gc_meter *meter; /* counts the uncompressed bytes; or NULL */
-    struct gc_tally *tally; /* as gc_frames_compress() takes it */
 
     /* Takes the `out` of some frames, in order, on the caller's thread. */
     gc_status (*write)(void *context, const struct gc_frame *frames, size_t count);

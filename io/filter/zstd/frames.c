@@ -17,8 +17,7 @@ static gc_status compress_one(void *context, uint64_t index)
     return gc_zstd_check(frame->out_size, "cannot compress");
 }
 
-static gc_status compress_as_batch(struct gc_engine *engine, struct gc_frames *frames,
-                                   struct gc_tally *tally)
+static gc_status compress_on_gpu(struct gc_engine *engine, struct gc_frames *frames)
 {
     enum { MOST = GC_MAX_FRAMES_AT_ONCE };
     uint64_t in_offsets[MOST], in_sizes[MOST], out_offsets[MOST], rooms[MOST];
@@ -36,26 +35,26 @@ static gc_status compress_as_batch(struct gc_engine *engine, struct gc_frames *f
         out.size = out_offsets[i] + rooms[i];
     }
     struct gc_batch batch = {
-        &gc_operation_zstd,
-        frames->count,
-        passed,
+        &gc_operation_zstd, frames->count, passed,
         .columns = {[GC_ZSTD_DATA] = in,
                     [GC_ZSTD_FRAME] = out,
-                    [GC_ZSTD_FRAME_SIZE] = {out_sizes, .size = sizeof *out_sizes}},
-        .more = frames->more,
-        .shares_cores = true,
-        .tally = tally};
+                    [GC_ZSTD_FRAME_SIZE] = {out_sizes, .size = sizeof *out_sizes}}};
     gc_status status = gc_engine_run_batch(engine, &batch);
     for (size_t i = 0; i < frames->count; i++)
         frames->each[i].out_size = out_sizes[i];
     return status;
 }
 
-gc_status gc_frames_compress(struct gc_engine *engine, struct gc_frames *frames, int level,
-                             struct gc_tally *tally)
+const struct gc_device *gc_frames_gpu(struct gc_engine *engine, int level)
 {
-    if (level == GC_ZSTD_LEVEL)
-        return compress_as_batch(engine, frames, tally);
+    const struct gc_device *device = gc_engine_device(engine);
+    return level == GC_ZSTD_LEVEL && device->backend != &gc_cpu_backend ? device : NULL;
+}
+
+gc_status gc_frames_compress(struct gc_engine *engine, struct gc_frames *frames, int level)
+{
+    if (gc_frames_gpu(engine, level))
+        return compress_on_gpu(engine, frames);
     return gc_workers_spread(gc_engine_workers(engine), frames->count, compress_one,
                              &(struct compression){frames->each, level});
 }

@@ -31,15 +31,17 @@ enum { GC_MAX_FRAMES_AT_ONCE = 8 };
 struct gc_frames {
     struct gc_frame each[GC_MAX_FRAMES_AT_ONCE];
     size_t count;
-    uint64_t more; /* how many frames are known to follow */
 };
 
+/* The GPU that compresses at this level, or NULL. It is one that was asked for by name. */
+const struct gc_device *gc_frames_gpu(struct gc_engine *engine, int level);
+
 /*
- * Makes each input one frame that states its size. At level 1 a GPU may do that, and then libzstd
- * checks each frame. `tally` may be NULL. Many threads may call it at once.
+ * Makes each input one frame that states its size. If a GPU does that, libzstd checks each frame.
+ * Many threads may call it at once.
  */
 GC_CHECKED gc_status gc_frames_compress(struct gc_engine *engine, struct gc_frames *frames,
-                                        int level, struct gc_tally *tally);
+                                        int level);
 
 /* Fails unless `in` is exactly one frame, which gives exactly `out_size` bytes. */
 GC_CHECKED gc_status gc_frame_decompress(const struct gc_frame *frame, const char *name);
