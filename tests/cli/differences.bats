@@ -87,7 +87,7 @@ SALT=0102030405060708
     sample 100 | openssl enc "${PW[@]}" >sealed
     flags=(-d -aes-128-ctr -K "$KEY128" -iv "$IV" -in sealed)
     gpucrypt enc "${flags[@]}" 2>log | cmp - <(openssl enc "${flags[@]}")
-    grep 'warning: sealed starts with Salted__' log
+    grep 'warning: sealed: it starts with Salted__' log
 }
 
 @test "-kfile takes a password of one byte" {

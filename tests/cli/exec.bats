@@ -44,10 +44,10 @@ ends() {
     new_key x25519
     for size in 0 32 "$CHUNK" 200000; do
         sample "$size" >plain
-        run -1 bash -c 'gpucrypt seal -R x25519.pub -exec sh -c "cat plain; exit 3" >cut'
-        run ! age -d -i x25519 -o back cut
-        run -1 bash -c "gpucrypt enc -aes-128-cbc -K $KEY128 -iv $IV -exec sh -c 'cat plain; exit 3' >cut"
-        [ "$(wc -c <cut)" -le "$size" ]
+        run -1 bash -c 'gpucrypt seal -R x25519.pub -exec sh -c "cat plain; exit 3" >short'
+        run ! age -d -i x25519 -o back short
+        run -1 bash -c "gpucrypt enc -aes-128-cbc -K $KEY128 -iv $IV -exec sh -c 'cat plain; exit 3' >short"
+        [ "$(wc -c <short)" -le "$size" ]
     done
 }
 

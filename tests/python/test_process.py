@@ -101,6 +101,7 @@ def test_a_failed_write_does_not_commit_though_it_is_caught(key, path):
 def test_ctrl_c_stops_a_long_load_and_a_long_save(key, path):
     code = """
         import numpy, signal
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
         big = {"a": numpy.zeros(150 << 20, "u1")}
         gpucrypt.numpy.save_file(big, path, recipients=recipient)
         before = os.stat(path).st_ino
