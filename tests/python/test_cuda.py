@@ -161,6 +161,7 @@ def test_threads_share_a_file(key, path):
 
 @pytest.mark.parametrize("allocator", ["", "expandable_segments:True", "backend:cudaMallocAsync"])
 def test_large_files_take_bounded_memory(key, path, allocator):
+    """CUDA reports the free memory of the whole device, so nothing else may be using it."""
     code = """
         import json, threading, torch
         def used():
