@@ -80,6 +80,13 @@ cuda_architecture() {
     echo "${found/./}"
 }
 
+# Without a GPU no CUDA kernel runs, so nvcc need not optimise them, if it is new enough to be told.
+cuda_flags() {
+    if is_full || nvidia-smi >/dev/null 2>&1; then return; fi
+    [[ $(PATH=$PATH:/usr/local/cuda/bin "${CUDACXX:-nvcc}" --help 2>&1) != *--Ofast-compile* ]] ||
+        echo --Ofast-compile=max
+}
+
 # use_test_build [CMAKE_OPTION...]: sets BUILD to a folder that has the tests, and builds it unless
 # the caller has named one. It is not build/, since a package must have every CUDA architecture.
 use_test_build() {
@@ -87,7 +94,8 @@ use_test_build() {
         BUILD=$ROOT/build-test
         need "${TEST_PACKAGES[@]}"
         need_recent_age
-        configure "$BUILD" -DGPUCRYPT_CUDA_ARCH="$(cuda_architecture)" "$@"
+        configure "$BUILD" -DGPUCRYPT_CUDA_ARCH="$(cuda_architecture)" \
+            -DCMAKE_CUDA_FLAGS="$(cuda_flags)" "$@"
         compile "$BUILD"
     fi
     BUILD=$(realpath "$BUILD")

@@ -86,6 +86,7 @@ run_bats() {
 # run_ctest SUITE [CTEST_OPTION...]: the C tests of $BUILD.
 run_ctest() {
     local logs=$BUILD/Testing/Temporary
+    source "$ROOT/tests/opencl.bash"
     rm -rf "$logs"/LastTest*
     or_record_failure "$1" ctest --test-dir "$BUILD" --parallel "$(nproc)" --no-tests=error \
         --output-on-failure "${@:2}" </dev/null

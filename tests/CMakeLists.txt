@@ -7,11 +7,6 @@ add_library(gc_test_support STATIC ${sources})
 target_link_libraries(gc_test_support PUBLIC gc_cmd ${GCRYPT_LIBRARY} ${NETTLE_LIBRARY})
 target_link_options(gc_test_support INTERFACE LINKER:--as-needed)
 
-# The OpenCL settings of cli/helpers.bash, whose cache of kernels these programs share.
-set(cache ${PROJECT_BINARY_DIR}/test-cache)
-set(test_environment XDG_CACHE_HOME=${cache} POCL_CACHE_DIR=${cache}/pocl
-                     POCL_WORK_GROUP_SPECIALIZATION=0)
-
 file(GLOB programs CONFIGURE_DEPENDS unit/*_test.c)
 if(CMAKE_CUDA_COMPILER AND GPUCRYPT_CUDA)
   find_package(CUDAToolkit REQUIRED)
@@ -31,7 +26,7 @@ foreach(program IN LISTS programs)
     target_link_libraries(${name} PRIVATE gc_test_support)
   endif()
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "${test_environment}")
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endforeach()
 set_tests_properties(engine_test PROPERTIES COST 100) # the longest starts first
 
@@ -56,5 +51,8 @@ if(GPUCRYPT_SANITIZE AND NOT GPUCRYPT_INSTRUMENT_ROUNDS)
   list(FILTER rounds EXCLUDE REGEX "_parallel_|^gc_portable_serpent$")
   foreach(target IN LISTS rounds)
     target_compile_options(${target} PRIVATE -fno-sanitize=all -g0)
+    if(GPUCRYPT_SANITIZE STREQUAL thread AND NOT target MATCHES pbkdf2) # its tests hardly run them
+      target_compile_options(${target} PRIVATE -O0)
+    endif()
   endforeach()
 endif()

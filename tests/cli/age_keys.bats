@@ -81,6 +81,7 @@ opens() {
 }
 
 @test "an identity under a passphrase works, binary or armored, and asks only when needed" {
+    slow_under_sanitizers
     sealed 100
     on-terminal 'expect=one): ' line=secret 'expect=Confirm passphrase: ' line=secret -- \
         age -p -o locked x25519
@@ -313,6 +314,7 @@ untidy() {
 }
 
 @test "seal -i seals to each identity, and needs no passphrase for an OpenSSH key" {
+    slow_under_sanitizers
     sealed 1
     new_key ed25519
     cp ed25519 locked

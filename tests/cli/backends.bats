@@ -159,6 +159,7 @@ needs_opencl() {
 }
 
 @test "the OpenCL cache is private, reused, keyless, and survives damage" {
+    unset POCL_EXTRA_BUILD_FLAGS # so that one program is built as it is for a user
     needs_opencl
     export POCL_CACHE_DIR=$XDG_CACHE_HOME/pocl XDG_CACHE_HOME=$PWD/cache
     sample 5000 >plain

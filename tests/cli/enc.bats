@@ -191,6 +191,7 @@ refused() {
 }
 
 @test "-list has the layout of openssl's, and its ciphers work as openssl's do" {
+    slow_under_sanitizers
     gpucrypt enc -list >list
     [ "$(head -n 1 list)" = 'Supported ciphers:' ]
     [ "$(sed -n 2p list)" = "$(openssl enc -list | sed -n 2p)" ]

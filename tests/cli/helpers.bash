@@ -15,9 +15,7 @@ bats_require_minimum_version 1.5.0
 ROOT=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd)
 BUILD=$(realpath -m "${BUILD:-$ROOT/build}")
 PATH=$BUILD:$PATH
-export XDG_CACHE_HOME=$BUILD/test-cache
-export POCL_CACHE_DIR=$XDG_CACHE_HOME/pocl # stays warm for a test that moves our own cache
-export POCL_WORK_GROUP_SPECIALIZATION=0 # or PoCL compiles each kernel a second time
+source "$ROOT/tests/opencl.bash"
 export KEY128=000102030405060708090a0b0c0d0e0f
 export KEY256=${KEY128}101112131415161718191a1b1c1d1e1f
 export IV=f0f1f2f3f4f5f6f7f8f9fafbfcfdfeff
@@ -67,6 +65,17 @@ backends() {
 # Whether FULL=1 asks for the exhaustive form of each test.
 is_full() {
     [[ ${FULL:-} == 1 ]]
+}
+
+# stride N: the step of a loop that takes every Nth case, or with FULL=1 every one.
+stride() {
+    if is_full; then echo 1; else echo "$1"; fi
+}
+
+# For a slow test whose code other tests also run under the sanitizers.
+slow_under_sanitizers() {
+    is_full || ! grep -q '^GPUCRYPT_SANITIZE.*=.' "$BUILD/CMakeCache.txt" ||
+        skip "under the sanitizers, only with FULL=1"
 }
 
 # For tests that bound resident memory.

@@ -194,6 +194,7 @@ encrypts() {
 }
 
 @test "a key file as a password is refused by seal, and warned of by enc and open" {
+    slow_under_sanitizers
     echo hello >plain
     ssh-keygen -q -t ed25519 -N '' -f ssh
     openssl genpkey -algorithm ed25519 -out pem

@@ -17,8 +17,10 @@ both_ways() {
 }
 
 at_every_size() {
+    local large=3000000
+    if is_full || [[ $1 == x25519 ]]; then large=50000000; fi
     new_key "$1"
-    for size in 0 1 65535 65536 65537 131072 50000000; do
+    for size in 0 1 65535 65536 65537 131072 $large; do
         echo "$size bytes"
         sample "$size" >plain
         both_ways "$1"
@@ -155,7 +157,8 @@ refused() {
 
 @test "a change to any byte fails and leaves no output" {
     sealed 10
-    for ((at = 0; at < X25519_START + 10 + 16; at++)); do
+    step=$(stride 3)
+    for ((at = 0; at < X25519_START + 10 + 16; at += step)); do
         echo "byte $at"
         cp sealed changed
         flip changed "$at"
@@ -168,8 +171,9 @@ refused() {
     sealed 10
     age -a -R x25519.pub -o armored plain
     truncate -s -1 armored # the last LF is optional
+    step=$(stride 7)
     for file in sealed armored; do
-        for ((size = $(stat -c %s $file) - 1; size >= 0; size--)); do
+        for ((size = $(stat -c %s $file) - 1; size >= 0; size -= step)); do
             echo "$file, $size bytes"
             truncate -s "$size" $file
             refused $file

@@ -213,6 +213,7 @@ load tree
 }
 
 @test "with a passphrase, seal suggests a key, and open asks once or stops" {
+    slow_under_sanitizers
     files t/{a,b}
     run gpucrypt seal -k secret -outdir o t
     [[ $status -eq 0 && $output == *keygen* ]]
@@ -223,6 +224,7 @@ load tree
 }
 
 @test "the two commands that seal suggests for a passphrase work" {
+    slow_under_sanitizers
     files t/{a,b}
     run gpucrypt seal -k secret -outdir slow t
     IFS=\` read -r _ first _ <<<"$output"

@@ -111,11 +111,15 @@ static gc_status decrypt_longer_start(void *context, uint64_t step)
     return status;
 }
 
-/* Runs first: PoCL trips only over a grid that is wider than any that it has seen. */
+/*
+ * Runs first: PoCL trips only over a grid that is wider than any that it has seen. The cipher plays
+ * no part in that, so without FULL=1 AES stands for all.
+ */
 static void ever_larger_jobs_overlap(void)
 {
     for (size_t i = 0; i < cipher_count; i++) {
-        if (ciphers[i]->key_size != 16)
+        if (ciphers[i]->key_size != 16 ||
+            (!getenv("FULL") && ciphers[i]->primitive != named("aes-128-ecb")->primitive))
             continue;
         reference_encrypt(ciphers[i], key, iv, encrypted, plain, GROWTH_STEPS * GROWTH);
         for (const struct test_engine *on = engines; on->engine; on++) {
