@@ -109,8 +109,8 @@ static gc_status pass(struct gc_selftests *tests, struct gc_device *device, stru
             each->operation == test.operation)
             return GC_OK;
 
-    gc_status status = test.operation ? test_operation(device, cpu, test.operation)
-                                      : test_cipher(device, cpu, test.cipher, test.direction);
+    gc_status status = test.cipher ? test_cipher(device, cpu, test.cipher, test.direction)
+                                   : test_operation(device, cpu, test.operation);
     if (status != GC_OK)
         return status;
     test.next = tests->passed;
