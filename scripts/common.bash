@@ -4,7 +4,7 @@ ROOT=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
 
 BUILD_PACKAGES=(build-essential cmake libarchive-dev libssl-dev libzstd-dev zlib1g-dev opencl-c-headers)
 TEST_PACKAGES=("${BUILD_PACKAGES[@]}" acl age attr bats jq libgcrypt20-dev nettle-dev ninja-build
-    ocl-icd-libopencl1 openssh-client openssl parallel pkg-config pocl-opencl-icd time valgrind)
+    ocl-icd-libopencl1 openssh-client openssl parallel pkg-config pocl-opencl-icd procps time valgrind)
 TEST_PACKAGES+=(bash-completion file fish man-db zsh)    # for what is installed
 TEST_PACKAGES+=(libarchive-tools zstd) # to read what pack writes
 TEST_PACKAGES+=(python3) # for the public-key vectors
