@@ -6,6 +6,12 @@ needs_opencl() {
     backends | grep -x opencl >/dev/null || skip "no OpenCL device"
 }
 
+# Builds kernels as for a user, and keeps them in cache/. PoCL's own cache stays where it was.
+use_optimised_kernels() {
+    unset POCL_EXTRA_BUILD_FLAGS
+    export XDG_CACHE_HOME=$PWD/cache
+}
+
 @test "every pipeline on every back end gives openssl's bytes, and prints nothing" {
     sample 300001 >plain
     for cipher in aes-256-ecb camellia-256-ecb; do
@@ -159,9 +165,8 @@ needs_opencl() {
 }
 
 @test "the OpenCL cache is private, reused, keyless, and survives damage" {
-    unset POCL_EXTRA_BUILD_FLAGS # so that one program is built as it is for a user
     needs_opencl
-    export POCL_CACHE_DIR=$XDG_CACHE_HOME/pocl XDG_CACHE_HOME=$PWD/cache
+    use_optimised_kernels
     sample 5000 >plain
     key="a key that is easy to look for.."
     flags=(-aes-256-ecb -K "$(printf %s "$key" | od -An -tx1 | tr -d ' \n')" -in plain)
@@ -201,9 +206,12 @@ needs_opencl() {
 }
 
 @test "speed gives the rates of a batch operation, in its own unit" {
-    gpucrypt speed sha256 pbkdf2-sha256 >table
+    use_optimised_kernels
+    gpucrypt speed sha256 >table
     for backend in $(backends); do
         grep -qE "^sha256 +$backend +([0-9.]+|-) +- +[0-9.]+$" table
+        [[ $backend != opencl ]] || is_full || continue # PoCL takes long over a GPU's share of rounds
+        gpucrypt speed -backend "$backend" pbkdf2-sha256 >>table
         grep -qE "^pbkdf2-sha256 +$backend +([0-9.]+|-) +- +[0-9.]+  M rounds/s$" table
     done
 }
@@ -211,6 +219,7 @@ needs_opencl() {
 @test "speed does not keep the buffers of each cipher" {
     needs_opencl
     needs_plain_memory
+    use_optimised_kernels
     speed=(gpucrypt speed -backend opencl -threads 8)
     "${speed[@]}" -size 128K chacha20 # fills the cache, so that no compiler runs below
     command time -f %M -o two "${speed[@]}" -size 40M chacha20{,}
