@@ -109,8 +109,9 @@ works_on() {
     works_on rclone
 }
 
+# With no delay, rclone's upload races with unlink, and even `: >f; rm f` can leave f listed.
 @test "rclone with a cache" {
-    works_on rclone --vfs-cache-mode writes --vfs-write-back 0s
+    works_on rclone --vfs-cache-mode writes --vfs-write-back 1s
 }
 
 @test "keygen says that exFAT cannot keep an identity private" {
