@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Published vectors for public keys, through the Python package, on every back end that is present.
+# OpenCL is given RSA's private keys only with FULL=1.
 load ../cli/helpers
 
 # rows_match COUNT SET: see public_keys.py.
@@ -8,6 +9,7 @@ rows_match() {
     cp -r "$ROOT/python/gpucrypt" .
     ln -s "$BUILD/libgpucrypt.so.1" gpucrypt/
     for backend in ${BACKEND:-$(backends)}; do
+        [[ $backend != opencl || $2 != @(oaep|rsa_signing) ]] || is_full || continue # slow on PoCL
         PYTHONPATH=. prints "$1" python3 "$BATS_TEST_DIRNAME/public_keys.py" "$2" "$backend"
     done
 }

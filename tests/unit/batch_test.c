@@ -52,7 +52,8 @@ static void check_digests(const struct gc_operation *operation, struct gc_column
     size_t size = operation->columns[GC_HASH_DIGEST].size;
     uint8_t *digests = malloc(count * size), wanted[SHA512_DIGEST_SIZE];
     bool *passed = malloc(count);
-    struct gc_batch batch = {operation, count, passed, .columns = {messages, {digests, .size = size}}};
+    struct gc_batch batch = {operation, count, passed,
+                             .columns = {messages, {digests, .size = size}}};
 
     CHECK(digests && passed);
     EACH_ENGINE (each) {

@@ -143,7 +143,7 @@ static void end_file(struct gc_writer *writer)
 static void any_mix_of_spans_gives_the_same_file(void)
 {
     for (const struct test_engine *each = engines; each->engine; each++) {
-        for (int trial = 0; trial < 20; trial++) {
+        for (int trial = 0; trial < (getenv("FULL") ? 20 : 7); trial++) {
             struct gc_writer writer;
             size_t left = MOST_SIZE / 2, sizes[4];
 

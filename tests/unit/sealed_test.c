@@ -60,9 +60,11 @@ static void every_size_matches_libcrypto(void)
         check_fill(base_nonce, sizeof base_nonce, &seed);
         compare(size, 0, true);
     }
-    for (size_t i = 0; i < GC_COUNT(edges); i++)
-        for (size_t size = edges[i] - 17; size <= edges[i] + 17; size += size % 16 == 1 ? 14 : 1)
+    for (size_t i = 0; i < GC_COUNT(edges); i++) {
+        size_t edge = edges[i], reach = edge <= CHUNK || getenv("FULL") ? 17 : 1;
+        for (size_t size = edge - reach; size <= edge + reach; size += size % 16 == 1 ? 14 : 1)
             compare(size, 0, true);
+    }
 }
 
 static void the_nonce_counts_through_all_its_bytes(void)
