@@ -282,6 +282,7 @@ untidy() {
 }
 
 @test "an armored identity may share a file with plain ones, in either order" {
+    slow_under_sanitizers
     sealed 100
     new_key x25519 other
     gpucrypt seal -a -pass pass:pw -in x25519 -out locked

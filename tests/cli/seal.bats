@@ -103,6 +103,7 @@ at_every_size() {
 }
 
 @test "the prompt asks twice to seal and once to open, and does not echo" {
+    slow_under_sanitizers
     sample 100 >plain
     run on-terminal expect=passphrase: line=hunter2 expect=passphrase: line=hunter2 -- \
         gpucrypt seal -in plain -out sealed
@@ -113,6 +114,7 @@ at_every_size() {
 }
 
 @test "a passphrase file from Windows gives the passphrase that would be typed" {
+    slow_under_sanitizers
     printf '\xef\xbb\xbfsecret\r\n' >windows
     echo hello | gpucrypt seal -pass file:windows >sealed 2>messages
     [ ! -s messages ]

@@ -95,6 +95,7 @@ load tree
 }
 
 @test "-exclude leaves out what GNU tar leaves out" {
+    slow_under_sanitizers
     [[ $(tar --version) == *GNU* ]] || skip "GNU tar is not installed"
     files t/{a.o,a.c,.hidden,build/x,src/build/y.o,src/builder,src/deep/a.c,'[x]','a*',café}
     for root in t ./t/; do

@@ -272,11 +272,12 @@ static void text_above_has_a_limit(void)
 static void no_stray_character_goes_unnoticed(void)
 {
     static const size_t widths[] = {7, 64, 76, ONE_LINE};
+    size_t step = getenv("FULL") ? 1 : 5;
 
     for (size_t w = 0; w < GC_COUNT(widths); w++) {
         char *text = base64_text("", data + w, 121, widths[w], "\n", "");
-        for (char *at = text; *at; at++) {
-            char good = *at;
+        for (size_t i = 0; i < strlen(text); i += step) {
+            char *at = text + i, good = *at;
             for (const char *stray = "*-_:=\x01\xe9"; *stray && good != '='; stray++) {
                 struct memory_sink result;
                 *at = *stray;
