@@ -39,6 +39,11 @@ use_recent_age_and_libcrypto() {
     export LD_LIBRARY_PATH=$ROOT/build-recent/lib
 }
 
+# Some builds of OpenSSH refuse any libcrypto but the system's.
+ssh-keygen() {
+    env -u LD_LIBRARY_PATH ssh-keygen "$@"
+}
+
 # Writes the identity `mock`, whose recipient is $MOCK, for the plugin in tests/plugins/.
 use_mock_plugin() {
     export MOCK=age1mock1ddjhjnv26hn MOCK_LOG=$PWD/heard
