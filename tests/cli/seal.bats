@@ -47,6 +47,7 @@ at_every_size() {
 }
 
 @test "age agrees on a passphrase" {
+    slow_under_sanitizers
     sample 65537 >plain
     gpucrypt seal -pass 'pass:né 42' -in plain -out ours
     [[ $(sed -n 2p ours) == '-> scrypt '*' 18' ]]
