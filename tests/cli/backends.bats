@@ -207,10 +207,11 @@ use_optimised_kernels() {
 
 @test "speed gives the rates of a batch operation, in its own unit" {
     use_optimised_kernels
+    gpucrypt speed sha256 >table
     for backend in $(backends); do
-        [[ $backend != opencl ]] || is_full || continue # PoCL takes long over a GPU's share of work
-        gpucrypt speed -backend "$backend" sha256 pbkdf2-sha256 >table
         grep -qE "^sha256 +$backend +([0-9.]+|-) +- +[0-9.]+$" table
+        [[ $backend != opencl ]] || is_full || continue # PoCL takes long over a GPU's share of rounds
+        gpucrypt speed -backend "$backend" pbkdf2-sha256 >>table
         grep -qE "^pbkdf2-sha256 +$backend +([0-9.]+|-) +- +[0-9.]+  M rounds/s$" table
     done
 }
