@@ -20,6 +20,13 @@ sealed() {
     age -R x25519.pub -o sealed plain
 }
 
+# armor: of the age file on standard input.
+armor() {
+    echo '-----BEGIN AGE ENCRYPTED FILE-----'
+    base64 -w 64
+    echo '-----END AGE ENCRYPTED FILE-----'
+}
+
 # flip FILE OFFSET: changes one bit in place.
 flip() {
     local byte

@@ -89,7 +89,7 @@ opens() {
     cmp opened plain
     setsid -w gpucrypt open -i locked -i x25519 -in sealed | cmp - plain
 
-    gpucrypt seal -a -pass pass:secret -in x25519 | sed '1s/^/\xef\xbb\xbf/; s/$/\r/' >armored
+    lock secret <x25519 | armor | sed '1s/^/\xef\xbb\xbf/; s/$/\r/' >armored
     gpucrypt keygen -y -pass pass:secret armored | cmp - x25519.pub
     fails_with 'armored: wrong passphrase' gpucrypt open -i armored -pass pass:other -in sealed
     fails_with 'not an identity file' gpucrypt open -i sealed -in sealed
@@ -211,6 +211,7 @@ untidy() {
 }
 
 @test "an OpenSSH key with a passphrase opens, in every cipher that ssh-keygen writes" {
+    slow_under_sanitizers
     new_key ed25519 plain
     cp plain.pub key.pub
     ssh -Q cipher >ciphers
@@ -282,10 +283,9 @@ untidy() {
 }
 
 @test "an armored identity may share a file with plain ones, in either order" {
-    slow_under_sanitizers
     sealed 100
     new_key x25519 other
-    gpucrypt seal -a -pass pass:pw -in x25519 -out locked
+    lock pw <x25519 | armor >locked
     gpucrypt open -i <(cat other locked) -pass pass:pw -in sealed | cmp - plain
     gpucrypt open -i <(cat locked x25519) -in sealed | cmp - plain
 }
@@ -315,7 +315,6 @@ untidy() {
 }
 
 @test "seal -i seals to each identity, and needs no passphrase for an OpenSSH key" {
-    slow_under_sanitizers
     sealed 1
     new_key ed25519
     cp ed25519 locked
@@ -324,7 +323,7 @@ untidy() {
     age -d -i x25519 out | cmp - plain
     age -d -i ed25519 out | cmp - plain
 
-    gpucrypt seal -pass pass:secret -out key.age x25519
+    lock secret <x25519 >key.age
     on-terminal 'expect=its passphrase:' line=secret -- gpucrypt seal -i key.age -out again plain
     age -d -i x25519 again | cmp - plain
     gpucrypt seal -i key.age -pass pass:secret plain | age -d -i x25519 | cmp - plain

@@ -166,7 +166,7 @@ use_optimised_kernels() {
 
 @test "the OpenCL cache is private, reused, keyless, and survives damage" {
     needs_opencl
-    use_optimised_kernels
+    export XDG_CACHE_HOME=$PWD/cache
     sample 5000 >plain
     key="a key that is easy to look for.."
     flags=(-aes-256-ecb -K "$(printf %s "$key" | od -An -tx1 | tr -d ' \n')" -in plain)
@@ -196,6 +196,15 @@ use_optimised_kernels() {
     XDG_CACHE_HOME=/proc/read-only works
 }
 
+@test "a kernel that OpenCL has optimised gives the CPU's bytes" {
+    needs_opencl
+    use_optimised_kernels
+    sample 70001 >plain
+    flags=(-serpent-256-ctr -K "$KEY256" -iv "$IV" -in plain)
+    gpucrypt enc "${flags[@]}" -backend cpu -out wanted
+    gpucrypt enc "${flags[@]}" -backend opencl | cmp - wanted
+}
+
 @test "speed gives a rate for each memory of each back end" {
     gpucrypt speed -size 128K aes-128-ecb age >table
     for backend in $(backends); do
@@ -206,12 +215,14 @@ use_optimised_kernels() {
 }
 
 @test "speed gives the rates of a batch operation, in its own unit" {
-    use_optimised_kernels
-    gpucrypt speed sha256 >table
-    for backend in $(backends); do
+    only=(-backend cpu) listed=cpu # PoCL takes long over a GPU's share of the items
+    if is_full; then
+        use_optimised_kernels
+        only=() listed=$(backends)
+    fi
+    gpucrypt speed "${only[@]}" sha256 pbkdf2-sha256 >table
+    for backend in $listed; do
         grep -qE "^sha256 +$backend +([0-9.]+|-) +- +[0-9.]+$" table
-        [[ $backend != opencl ]] || is_full || continue # PoCL takes long over a GPU's share of rounds
-        gpucrypt speed -backend "$backend" pbkdf2-sha256 >>table
         grep -qE "^pbkdf2-sha256 +$backend +([0-9.]+|-) +- +[0-9.]+  M rounds/s$" table
     done
 }

@@ -23,9 +23,10 @@ END
     chmod +x bin/zenity
     echo "$1" >answers
     : >dialogs
-    SCRATCH=$SCRATCH PATH=$PWD/bin:$PATH "${PREFIX[@]}" setsid -w "$ROOT/desktop/gpucrypt-desktop" "${@:2}"
+    SCRATCH=$SCRATCH PATH=$PWD/bin:$PATH "${RUNNER[@]}" setsid -w "$ROOT/desktop/gpucrypt-desktop" "${@:2}"
 }
 
+RUNNER=()
 KEY_BUTTON='1 Use a key file…'
 
 @test "a passphrase is asked for twice, travels by a descriptor, and may be tried again" {
@@ -87,7 +88,7 @@ KEY_BUTTON='1 Use a key file…'
     new_key x25519
     mkdir -m 555 disc
     gpucrypt pack -R x25519.pub -out disc.tar.zst.age disc
-    ((EUID != 0)) || PREFIX=(setpriv --bounding-set=-dac_override)
+    ((EUID != 0)) || RUNNER=(setpriv --bounding-set=-dac_override)
     desktop "0 $PWD/x25519" open disc.tar.zst.age
     prints 555 stat -c %a 'disc (2)'
 }

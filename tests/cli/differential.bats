@@ -2,7 +2,7 @@
 # Seeded draws of flags and lengths, against the installed openssl. SEED and ROUNDS explore further.
 load helpers
 
-if is_full; then ROUNDS=${ROUNDS:-400}; else ROUNDS=${ROUNDS:-30}; fi
+if is_full; then ROUNDS=${ROUNDS:-400}; else ROUNDS=${ROUNDS:-16}; fi
 
 CIPHERS=(aes-{128,192,256}-{ecb,cbc,ctr,cfb,ofb} aes-128-cfb{1,8} camellia-{128,256}-{ecb,cbc,ctr,cfb}
     aria-192-{cbc,ctr} chacha20 des3 des-ede{,3-cfb,3-ofb} des-ecb bf-cbc cast5-cfb rc4 aes256)

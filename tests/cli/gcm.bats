@@ -165,7 +165,7 @@ END
 
 @test "one passphrase opens the key file for a whole tree" {
     gcm_sealed 5
-    gpucrypt seal -k secret -in key -out key.age
+    lock secret <key >key.age
     mkdir tree && cp plain tree/a && cp plain tree/b
     run gpucrypt seal -gcm-key key.age -pass stdin -outdir safe tree <<<secret
     [[ $status -eq 0 && ! $output ]]

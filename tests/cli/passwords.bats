@@ -209,7 +209,7 @@ encrypts() {
         agrees -pass file:$key
         grep 'only its first line' log
     done
-    gpucrypt seal -pass "pass:$(head -n 1 ssh)" -in plain -out sealed
+    lock "$(head -n 1 ssh)" <plain >sealed
     gpucrypt open -pass file:ssh -in sealed 2>log | cmp - plain
     grep 'is a key file' log
 }

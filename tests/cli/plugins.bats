@@ -151,7 +151,7 @@ END
     mkdir tree
     for name in a b c d; do echo $name >tree/$name; done
     gpucrypt seal -i mock -outdir sealed tree
-    gpucrypt seal -pass pass:secret -out mock.age mock
+    lock secret <mock >mock.age
     (cd sealed && gpucrypt open -i ../mock.age -pass pass:secret -outdir ../opened tree)
     diff -r tree opened/tree
 }

@@ -109,7 +109,7 @@ is_rekeyed() {
 
 @test "an identity file is never rekeyed by the run that reads it" {
     fixture 100 t/f.age
-    gpucrypt seal -pass pass:secret -in x25519 -out t/key.age
+    lock secret <x25519 >t/key.age
     cp t/key.age key.age
     fails_with 'same file as an identity' gpucrypt rekey -i t/key.age -pass pass:secret -R new.pub t
     cmp t/key.age key.age

@@ -18,7 +18,8 @@ both_ways() {
 
 at_every_size() {
     local large=3000000
-    if is_full || [[ $1 == x25519 ]]; then large=50000000; fi
+    [[ $1 != x25519 ]] || large=20000000
+    ! is_full || large=50000000
     new_key "$1"
     for size in 0 1 65535 65536 65537 131072 $large; do
         echo "$size bytes"

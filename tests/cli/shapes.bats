@@ -170,7 +170,7 @@ END
 
 @test "pasted armor ends at its END line, and then the prompt comes" {
     sample 6000 >plain
-    gpucrypt seal -a -pass pass:hunter2 -in plain -out armor
+    lock hunter2 <plain | armor >armor
     run on-terminal "line=$(<armor)" expect=passphrase: line=hunter2 -- gpucrypt open -out opened
     [[ $output == *'[exit 0, echo on]' && $output != *hunter2* ]]
     cmp opened plain

@@ -70,6 +70,7 @@ needs_gpu_backend() {
 SLOW=(-aes-256-cbc -iter 25000 -k secret)
 
 @test "auto wakes a GPU for keys that repay it, and one that fails costs no file" {
+    slow_under_sanitizers
     numbered 200
     for fault in none halfway; do
         FAULT=$fault gpucrypt-faulty enc "${SLOW[@]}" -threads 1 -v -outdir $fault t 2>$fault.said

@@ -88,14 +88,14 @@ struct forged_stanza forge_zero_share(void)
     return agree(true);
 }
 
-struct forged_stanza forge_scrypt(unsigned cost)
+struct forged_stanza forge_scrypt(const char *passphrase, unsigned cost)
 {
     static const uint8_t salt[44] = "age-encryption.org/v1/scrypta pinch of salt.";
     uint8_t key[32];
 
     if (!gcry_check_version(NULL) ||
-        gcry_kdf_derive(FORGE_PASSPHRASE, strlen(FORGE_PASSPHRASE), GCRY_KDF_SCRYPT, 1 << cost,
-                        salt, sizeof salt, 1, sizeof key, key))
+        gcry_kdf_derive(passphrase, strlen(passphrase), GCRY_KDF_SCRYPT, 1 << cost, salt,
+                        sizeof salt, 1, sizeof key, key))
         abort();
     return wrap(key, salt + 28, 16);
 }

@@ -24,7 +24,7 @@ struct forged_stanza {
 };
 struct forged_stanza forge_x25519(void);
 struct forged_stanza forge_zero_share(void); /* wrapped as if a secret of zero were fine */
-struct forged_stanza forge_scrypt(unsigned cost);
+struct forged_stanza forge_scrypt(const char *passphrase, unsigned cost);
 
 void forge_bytes(struct forgery *file, const void *bytes, size_t size);
 void forge_text(struct forgery *file, const char *format, ...) GC_PRINTF(2);

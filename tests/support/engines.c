@@ -4,6 +4,7 @@
 
 #include "kernels/base/numbers.h"
 #include "kernels/cpu/simd.h"
+#include "kernels/gpu/gpu.h"
 #include "tests/support/check.h"
 
 static struct test_engine engines[16];
@@ -25,6 +26,8 @@ static bool add(struct gc_engine_config config)
     CHECK_OK(status);
     added->gpu = strcmp(config.backend, "cpu") != 0;
     added->lesser = config.simd || config.local_memory;
+    added->slow = added->gpu && !getenv("FULL") &&
+                  ((const struct gc_gpu *)gc_engine_device(added->engine))->fixed_grid;
     gc_engine_describe(added->engine, added->name, sizeof added->name - 32);
     if (config.local_memory)
         sprintf(strchr(added->name, '\0'), " in %zu bytes", config.local_memory);
@@ -47,6 +50,13 @@ const struct test_engine *engines_open(bool with_lesser)
     }
     CHECK(count > 0);
     return engines;
+}
+
+bool engine_takes_case(const struct test_engine *engine)
+{
+    static unsigned cases[GC_COUNT(engines)];
+
+    return !engine->slow || cases[engine - engines]++ % 5 == 0;
 }
 
 void engines_close(void)

@@ -9,6 +9,7 @@ struct test_engine {
     char name[256];
     bool gpu;    /* it has no chained modes and no generic path */
     bool lesser; /* held to a lower SIMD level or a smaller table layout */
+    bool slow;   /* OpenCL on a CPU, with kernels that are not optimised */
 };
 
 /*
@@ -20,6 +21,9 @@ const struct test_engine *engines_open(bool with_lesser);
 /* Loops over the list, which the program keeps in `engines`. */
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define EACH_ENGINE(each) for (const struct test_engine *each = engines; each->engine; each++)
+
+/* For a long sweep of cases: a slow engine takes every fifth, and any other takes all. */
+bool engine_takes_case(const struct test_engine *engine);
 
 void engines_close(void);
 

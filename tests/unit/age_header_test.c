@@ -279,7 +279,7 @@ int main(void)
     CHECK_OK(
         gc_age_key_from_passphrase(&identities->next, FORGE_PASSPHRASE, strlen(FORGE_PASSPHRASE)));
     x25519 = forge_x25519();
-    scrypt = forge_scrypt(4);
+    scrypt = forge_scrypt(FORGE_PASSPHRASE, 4);
     snprintf(good, sizeof good, "-> X25519 %s\n%s\n", x25519.argument, x25519.body);
 
     RUN(forged_headers_open);

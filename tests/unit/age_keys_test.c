@@ -289,7 +289,7 @@ static void a_forbidden_plugin_is_skipped_among_identities_but_not_recipients(vo
 static struct gc_age_keyring *add_locked(struct gc_age_keyring *ring)
 {
     char name[] = "memory";
-    struct forged_stanza stanza = forge_scrypt(10);
+    struct forged_stanza stanza = forge_scrypt(FORGE_PASSPHRASE, 10);
     struct forgery file = {0};
     struct memory_source memory;
 

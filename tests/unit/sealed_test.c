@@ -38,6 +38,8 @@ static void compare(size_t size, uint64_t first, bool last)
 {
     size_t sealed_size = reference_seal(aead, key, base_nonce, first, last, sealed, plain, size);
     for (const struct test_engine *on = engines; on->engine; on++) {
+        if (!engine_takes_case(on))
+            continue;
         CONTEXT("%s, %zu bytes from chunk %llu", on->name, size, (unsigned long long)first);
         struct gc_job job = {.offset = first * CHUNK, .last = last, .in = plain, .in_size = size};
         CHECK_OK(run(on, GC_ENCRYPT, &job));

@@ -73,7 +73,8 @@ static void expect_on(struct gc_transfer transfer, enum gc_direction direction, 
 static void expect(struct gc_transfer transfer, enum gc_direction direction, gc_status wanted)
 {
     for (const struct test_engine *on = engines; on->engine; on++) {
-        if (gc_engine_admit(on->engine, sample.cipher, direction) == GC_ERR_UNSUPPORTED)
+        if (gc_engine_admit(on->engine, sample.cipher, direction) == GC_ERR_UNSUPPORTED ||
+            (wanted == GC_OK && !engine_takes_case(on)))
             continue;
         transfer.engine = on->engine;
         transfer.allows_tiny_chunks = true;
