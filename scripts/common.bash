@@ -11,7 +11,7 @@ TEST_PACKAGES+=(python3) # for the public-key vectors
 TEST_PACKAGES+=(bindfs exfat-fuse exfatprogs fuse3 rclone) # for other file systems
 [[ ${FULL:-} != 1 ]] || # for the desktop's dialogs, in a real window
     TEST_PACKAGES+=(desktop-file-utils fonts-dejavu-core libglib2.0-bin shared-mime-info xauth xdotool xvfb zenity)
-SANITIZER_PACKAGES=(clang libclang-rt-dev)
+SANITIZER_PACKAGES=(clang libclang-rt-dev lld)
 CLUSTER_PACKAGES=(munge openssh-server python3 slurm-client slurmctld slurmd)
 LINT_PACKAGES=(clang clang-format clang-tidy git jq python3-venv shellcheck)
 export BUILD_PACKAGES TEST_PACKAGES SANITIZER_PACKAGES CLUSTER_PACKAGES LINT_PACKAGES
@@ -105,11 +105,11 @@ use_test_build() {
 # configure_sanitized FOLDER SANITIZERS. The drivers are left out: PoCL leaks, and is not built for
 # TSan.
 configure_sanitized() {
-    local rounds=OFF
-    ! is_full || rounds=ON
+    local rounds=OFF optimise=-O0 # optimising takes longer than it saves in the sampled tests
+    ! is_full || rounds=ON optimise=-O1
     need "${TEST_PACKAGES[@]}" "${SANITIZER_PACKAGES[@]}"
-    CC=clang configure "$1" -DGPUCRYPT_CUDA=OFF -DGPUCRYPT_OPENCL=OFF -DCMAKE_C_FLAGS_RELEASE=-O1 \
-        -DGPUCRYPT_SANITIZE="$2" -DGPUCRYPT_INSTRUMENT_ROUNDS=$rounds
+    CC=clang configure "$1" -DGPUCRYPT_CUDA=OFF -DGPUCRYPT_OPENCL=OFF -DCMAKE_C_FLAGS_RELEASE=$optimise \
+        -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld -DGPUCRYPT_SANITIZE="$2" -DGPUCRYPT_INSTRUMENT_ROUNDS=$rounds
 }
 
 # Sets BUILD to the folder that scripts/sanitize and scripts/fuzz share.

@@ -230,6 +230,7 @@ END
 }
 
 @test "-p seals for age with a typed passphrase, or with ten words that it shows on the terminal" {
+    only_in_full
     use_recent_age
     echo text >plain
     on-terminal expect=one\): hidden line=secret expect=Confirm hidden line=secret -- gpucrypt age -p -o typed plain

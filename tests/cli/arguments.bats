@@ -83,7 +83,7 @@ warns() {
 
 @test "no command repeats a secret that is joined to a flag" {
     slow_under_sanitizers
-    for command in $(gpucrypt help | awk '/^  [a-z]/ { print $1 }'); do
+    for command in $(gpucrypt help | awk '/^  [a-z]/ { print $1 }' | sampled 3); do
         for flag in -k --k -K -p -pass -passpass: -password= -seed -storepass -dk -aes256-k; do
             run ! gpucrypt "$command" "${flag}hunter2" </dev/null
             [[ $output == *'not shown'* && $output != *hunter2* ]]

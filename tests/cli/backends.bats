@@ -104,6 +104,7 @@ use_optimised_kernels() {
 }
 
 @test "auto weighs a whole tree, of which no one file would repay a GPU" {
+    only_in_full
     mkdir tree
     sample $((128 << 20)) | split -b 200K - tree/
     gpucrypt-faulty enc -des-ede3 -K "${KEY256:0:48}" -threads 2 -v -outdir out tree 2>said
@@ -228,7 +229,7 @@ use_optimised_kernels() {
 }
 
 @test "speed does not keep the buffers of each cipher" {
-    is_full || skip "PoCL takes most of a minute over it, so only with FULL=1"
+    only_in_full
     needs_opencl
     needs_plain_memory
     use_optimised_kernels

@@ -198,14 +198,14 @@ refused() {
     grep -e '-serpent-256-ctr ' list
     sample 64 >plain
     compared=0
-    for cipher in $(openssl enc -list | grep -o -e '-[^ ]*' | grep -v wrap); do
+    for cipher in $(openssl enc -list | grep -o -e '-[^ ]*' | grep -v wrap | sampled 3); do
         flags=("$cipher" -k pw -iter 1 -S 0102030405060708 -in plain)
         openssl enc -provider legacy -provider default "${flags[@]}" -out want || continue
         grep -qiE -e "(^| )$cipher " list
         gpucrypt enc "${flags[@]}" | cmp - want
         compared=$((compared + 1))
     done
-    [ "$compared" -gt 100 ]
+    [ "$compared" -gt $((100 / $(stride 3))) ]
 }
 
 @test "-help goes to stderr and has every flag of openssl's" {

@@ -111,6 +111,7 @@ works_on() {
 
 # With no delay, rclone's upload races with unlink, and even `: >f; rm f` can leave f listed.
 @test "rclone with a cache" {
+    only_in_full
     works_on rclone --vfs-cache-mode writes --vfs-write-back 1s
 }
 

@@ -72,6 +72,16 @@ stride() {
     if is_full; then echo 1; else echo "$1"; fi
 }
 
+# For a slow test, most of whose code quicker tests also run.
+only_in_full() {
+    is_full || skip "slow, so only with FULL=1"
+}
+
+# sampled N: every Nth line of standard input, from the first, or with FULL=1 every one.
+sampled() {
+    sed -n "1~$(stride "$1")p"
+}
+
 # For a slow test whose code other tests also run under the sanitizers.
 slow_under_sanitizers() {
     is_full || ! grep -q '^GPUCRYPT_SANITIZE.*=.' "$BUILD/CMakeCache.txt" ||

@@ -126,7 +126,7 @@ END
 }
 
 @test "the .deb depends on libcrypto and on no GPU driver, and has Debian's layout" {
-    is_full || skip "packing takes long, so only with FULL=1"
+    only_in_full
     command -v dpkg-shlibdeps || skip "there is no dpkg-shlibdeps"
     cpack --config "$BUILD/CPackConfig.cmake" -G DEB -B "$PWD"
     depends=$(dpkg-deb -f gpucrypt_*.deb Depends)

@@ -2,7 +2,7 @@
 load helpers
 
 @test "a file past 4 GiB is right, in at most 256 MiB on each pipeline" {
-    is_full || skip "only with FULL=1"
+    only_in_full
     (($(df -k --output=avail . | tail -1) > 6 << 20)) || skip "less than 6 GiB of free disk"
     needs_plain_memory
     sample 3000000 >plain # a hole between two ends keeps the input cheap

@@ -48,21 +48,21 @@ sweep() {
 
 @test "an OpenCL command that fails never spoils the output of enc" {
     use_faulty_opencl
-    sweep FAIL_COMMAND 1 is_encrypted enc "${CTR[@]}" -in plain
+    sweep FAIL_COMMAND 2 is_encrypted enc "${CTR[@]}" -in plain
 }
 
 @test "an OpenCL command that fails never spoils the output of seal or open" {
     use_faulty_opencl
     make_sealed
-    sweep FAIL_COMMAND 2 is_sealed seal -r "$recipient" -in plain
-    sweep FAIL_COMMAND 3 is_plain open -i identity -in sealed
+    sweep FAIL_COMMAND 3 is_sealed seal -r "$recipient" -in plain
+    sweep FAIL_COMMAND 5 is_plain open -i identity -in sealed
 }
 
 @test "an OpenCL call that fails never spoils the output" {
     use_faulty_opencl
     make_sealed
-    sweep FAIL_CALL 13 is_encrypted enc "${CTR[@]}" -in plain
-    sweep FAIL_CALL 23 is_plain open -i identity -in sealed
+    sweep FAIL_CALL 19 is_encrypted enc "${CTR[@]}" -in plain
+    sweep FAIL_CALL 37 is_plain open -i identity -in sealed
 }
 
 @test "a kernel runs in work-groups as small as OpenCL says it needs" {

@@ -137,6 +137,7 @@ setup() {
 }
 
 @test "a passphrase seals an archive too" {
+    only_in_full
     put t/a
     gpucrypt pack -pass pass:secret t | gpucrypt unpack -pass pass:secret -outdir o
     holds_only o t/a

@@ -66,6 +66,7 @@ is_rekeyed() {
 }
 
 @test "-pass is the old passphrase, and -newpass the new" {
+    only_in_full
     fixture 100 f
     fails_with 'new passphrase is empty' gpucrypt rekey -i x25519 -newpass pass: f
     fails_with 'does not go with' "${REKEY[@]}" -newpass pass:one f

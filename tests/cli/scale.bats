@@ -76,6 +76,7 @@ job_array() {
 }
 
 @test "GNU parallel: a tree over hosts" {
+    only_in_full
     hosts
     tree 1001
     recipe 'A tree over hosts'

@@ -116,7 +116,7 @@ at_every_size() {
 }
 
 @test "a passphrase file from Windows gives the passphrase that would be typed" {
-    slow_under_sanitizers
+    only_in_full
     printf '\xef\xbb\xbfsecret\r\n' >windows
     echo hello | gpucrypt seal -pass file:windows >sealed 2>messages
     [ ! -s messages ]

@@ -170,8 +170,8 @@ END
 
 @test "pasted armor ends at its END line, and then the prompt comes" {
     sample 6000 >plain
-    lock hunter2 <plain | armor >armor
-    run on-terminal "line=$(<armor)" expect=passphrase: line=hunter2 -- gpucrypt open -out opened
+    lock hunter2 <plain | armor >pasted
+    run on-terminal "line=$(<pasted)" expect=passphrase: line=hunter2 -- gpucrypt open -out opened
     [[ $output == *'[exit 0, echo on]' && $output != *hunter2* ]]
     cmp opened plain
 }

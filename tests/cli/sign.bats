@@ -315,7 +315,7 @@ END
 }
 
 @test "more files than one batch holds are all signed and verified" {
-    is_full || skip "only with FULL=1"
+    only_in_full
     keys
     mkdir t
     (cd t && seq 16500 | split -l 1 -a 4)

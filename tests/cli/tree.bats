@@ -224,7 +224,7 @@ load tree
 }
 
 @test "the two commands that seal suggests for a passphrase work" {
-    slow_under_sanitizers
+    only_in_full
     files t/{a,b}
     run gpucrypt seal -k secret -outdir slow t
     IFS=\` read -r _ first _ <<<"$output"

@@ -52,7 +52,7 @@ load tree
     mv o whole
     has whole t/{d/f,d/g,h}.enc
 
-    mapfile -t faults < <(sort log | grep -v munmap | awk '{ print $1 ":" ++seen[$1] ":fail" }')
+    mapfile -t faults < <(sort log | grep -v munmap | awk '{ print $1 ":" ++seen[$1] ":fail" }' | sampled 3)
     for fault in "${faults[@]}"; do
         attempt "$fault"
         echo "$fault: exit $status: $output"

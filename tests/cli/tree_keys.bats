@@ -156,7 +156,7 @@ batch_sizes() {
 }
 
 @test "a GPU takes several full windows, each with the keys of its own files" {
-    is_full || skip "only with FULL=1"
+    only_in_full
     fixture
     mkdir many
     seq 70000 | split -l 1 -d -a 5 - many/

@@ -59,6 +59,6 @@ vectors_hold() {
 }
 
 @test "the 94 classic age files give their result and their payload, from a pipe" {
-    is_full || skip "a second pass over the files, so only with FULL=1"
+    only_in_full
     vectors_hold from_pipe 94
 }

@@ -43,6 +43,8 @@ static const struct gc_cipher *named(const char *name)
 static bool suits(const struct test_engine *on, const struct gc_cipher *cipher,
                   enum gc_direction direction)
 {
+    if (on->slow && on->lesser && cipher->primitive != named("aes-128-ecb")->primitive)
+        return false; /* each layout compiles every kernel again */
     if (on->gpu)
         return gc_kernel_for(cipher, direction) != GC_NO_KERNEL &&
                (!on->lesser || cipher->primitive->module.uses_tables);
