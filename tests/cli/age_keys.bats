@@ -211,6 +211,7 @@ untidy() {
 }
 
 @test "an OpenSSH key with a passphrase opens, in every cipher that ssh-keygen writes" {
+    slow_under_sanitizers
     new_key ed25519 plain
     cp plain.pub key.pub
     ssh -Q cipher | tac | sampled 3 >ciphers

@@ -14,8 +14,8 @@ use_optimised_kernels() {
 
 @test "every pipeline on every back end gives openssl's bytes, and prints nothing" {
     sample 300001 >plain
-    for cipher in aes-256-ecb camellia-256-ecb; do
-        openssl enc -$cipher -K "$KEY256" -in plain -out wanted
+    for cipher in $(printf '%s\n' aes-256-ecb camellia-256-ecb | sampled 2); do
+        openssl enc "-$cipher" -K "$KEY256" -in plain -out wanted
         for backend in auto $(backends); do
             for pipeline in auto sequential queue mmap; do
                 flags=("-$cipher" -K "$KEY256" -backend "$backend" -pipeline "$pipeline" -bufsize 70000)

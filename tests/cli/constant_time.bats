@@ -16,7 +16,9 @@ watch() {
 }
 
 @test "bitsliced AES keeps secrets out of branches and addresses" {
-    watch secret_run -bitsliced aes-{128,192,256}-{ecb,ctr}
+    ciphers=(aes-128-ecb aes-256-ctr)
+    ! is_full || ciphers=(aes-{128,192,256}-{ecb,ctr})
+    watch secret_run -bitsliced "${ciphers[@]}"
     [ "$status" -eq 0 ]
     [[ $output == *"ran aes-128-ecb, scalar"*"ran aes-256-ctr, portable"* ]]
 }

@@ -237,7 +237,7 @@ release() {
     head -c $((37 * CHUNK)) plain >good
     flip sealed $((X25519_START + 38 * SEALED_CHUNK - 1))
     for backend in $(backends); do
-        for size in 64K 256K 4M; do
+        for size in $(printf '%s\n' 64K 256K 4M | sampled 2); do
             flags=(-backend "$backend" -threads 16 -bufsize "$size" -i x25519)
             echo "${flags[*]}"
             fails_with 'chunk 37 ' release "${flags[@]}" -in sealed

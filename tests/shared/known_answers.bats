@@ -17,10 +17,20 @@ answers_match() {
     done
 }
 
-@test "every row of vectors/kat but XTS, both ways" {
+every_row_matches() {
     ln -s "$SHARED"/vectors/kat/*.tsv .
     rm ./*-xts.tsv
     answers_match 42 36 ./*.tsv
+}
+
+@test "every row of vectors/kat but XTS, both ways, on the CPU" {
+    BACKEND=cpu every_row_matches
+}
+
+@test "the same rows on each GPU back end" {
+    [[ $BACKEND ]] || only_in_full
+    gpus=$(echo "${BACKEND:-$(backends)}" | grep -vx cpu) || skip "no CUDA or OpenCL device"
+    BACKEND=$gpus every_row_matches
 }
 
 # The originals as rows of known-answers. Text stands in quotes, and one row is a forgery.

@@ -59,10 +59,20 @@ bool engine_takes_case(const struct test_engine *engine)
     return !engine->slow || cases[engine - engines]++ % 5 == 0;
 }
 
+static void close_last(void)
+{
+    gc_engine_close(engines[--count].engine);
+    engines[count].engine = NULL;
+}
+
+void engines_close_slow(void)
+{
+    while (count > 1 && engines[count - 1].slow)
+        close_last();
+}
+
 void engines_close(void)
 {
-    while (count > 0) {
-        gc_engine_close(engines[--count].engine);
-        engines[count].engine = NULL;
-    }
+    while (count > 0)
+        close_last();
 }

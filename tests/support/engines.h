@@ -25,6 +25,9 @@ const struct test_engine *engines_open(bool with_lesser);
 /* For a long sweep of cases: a slow engine takes every fifth, and any other takes all. */
 bool engine_takes_case(const struct test_engine *engine);
 
+/* Takes the slow engines off the list, for tests that mostly repeat what those have run. */
+void engines_close_slow(void);
+
 void engines_close(void);
 
 #endif

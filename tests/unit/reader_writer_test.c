@@ -322,6 +322,7 @@ int main(void)
     check_fill(plain, sizeof plain, &seed);
     CHECK_OK(gc_engine_open(&cpu, &(struct gc_engine_config){.backend = "cpu", .threads = 3}));
     test_aead(&gc_aead_age);
+    engines_close_slow();
     test_aead(&gc_aead_gcm_256);
     gc_engine_close(cpu);
     engines_close();

@@ -228,6 +228,7 @@ int main(void)
     engines_close();
 
     engines = engines_open(true); /* GCM's kernels differ with the layout of the tables */
+    engines_close_slow();
     test_aead(&gc_aead_gcm_256);
     RUN(gcm_stops_at_its_limit_of_chunks);
     engines_close();

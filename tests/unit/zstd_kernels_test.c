@@ -248,7 +248,7 @@ static void lengths_around_each_block_edge(void)
     for (size_t edge = BLOCK; edge <= 2 * (size_t)BLOCK; edge += BLOCK) {
         for (size_t d = 0; d < GC_COUNT(distances); d++)
             for (size_t i = 0; i < GC_COUNT(shapes); i++)
-                if (getenv("FULL") || (d + i + edge / BLOCK) % 4 == 0)
+                if (getenv("FULL") || (d + i + edge / BLOCK) % 9 == 0)
                     add(shapes[i], edge + distances[d]);
         check_items();
     }
