@@ -212,11 +212,13 @@ static void poly1305_is_right_at_its_extremes(void)
 static void test_aead(const struct gc_aead *each)
 {
     printf("# %s\n", (aead = each)->name);
+    RUN(a_failed_chunk_is_zeroed_on_the_device);
+    if (aead == &gc_aead_gcm_256)
+        engines_close_slow();
     RUN(every_size_matches_libcrypto);
     RUN(the_nonce_counts_through_all_its_bytes);
     RUN(ciphertext_of_all_ones_carries_right);
     RUN(only_verified_chunks_are_released);
-    RUN(a_failed_chunk_is_zeroed_on_the_device);
 }
 
 int main(void)
@@ -228,7 +230,6 @@ int main(void)
     engines_close();
 
     engines = engines_open(true); /* GCM's kernels differ with the layout of the tables */
-    engines_close_slow();
     test_aead(&gc_aead_gcm_256);
     RUN(gcm_stops_at_its_limit_of_chunks);
     engines_close();
