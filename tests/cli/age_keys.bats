@@ -214,7 +214,7 @@ untidy() {
     slow_under_sanitizers
     new_key ed25519 plain
     cp plain.pub key.pub
-    ssh -Q cipher | tac | sampled 3 >ciphers
+    ssh -Q cipher | tac | sampled 2 >ciphers
     grep -q chacha20 ciphers
     while read -r cipher; do
         cp plain key

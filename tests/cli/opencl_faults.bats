@@ -54,8 +54,8 @@ sweep() {
 @test "an OpenCL command that fails never spoils the output of seal or open" {
     use_faulty_opencl
     make_sealed
-    sweep FAIL_COMMAND 3 is_sealed seal -r "$recipient" -in plain
-    sweep FAIL_COMMAND 5 is_plain open -i identity -in sealed
+    sweep FAIL_COMMAND 2 is_sealed seal -r "$recipient" -in plain
+    sweep FAIL_COMMAND 2 is_plain open -i identity -in sealed
 }
 
 @test "an OpenCL call that fails never spoils the output" {

@@ -50,8 +50,8 @@ at_every_size() {
 @test "age agrees on a passphrase" {
     slow_under_sanitizers
     sample 65537 >plain
-    gpucrypt seal -pass 'pass:né 42' -in plain -out ours
-    [[ $(sed -n 2p ours) == '-> scrypt '*' 18' ]]
+    gpucrypt seal -a -pass 'pass:né 42' -in plain -out ours
+    [[ $(grep -v '^-' ours | base64 -d | sed -n 2p) == '-> scrypt '*' 18' ]]
     on-terminal expect=passphrase: 'line=né 42' -- age -d -o opened ours
     cmp opened plain
     on-terminal 'expect=one): ' 'line=né 42' 'expect=Confirm passphrase: ' 'line=né 42' -- \

@@ -198,7 +198,7 @@ static void pinned_and_pageable_spans_mix(void)
 {
     static const char *const names[] = {"aes-128-ctr", "aes-128-ecb"};
     for (const struct test_engine *on = engines; on->engine; on++) {
-        if (on->lesser)
+        if (on->slow && on->lesser)
             continue;
         const struct gc_pinner *pinner = gc_engine_device(on->engine)->pinner;
         uint8_t *pinned = gc_pinned_alloc(pinner, 2 * MOST);

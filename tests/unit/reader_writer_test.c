@@ -217,7 +217,7 @@ static void ranges_in_any_order_give_their_bytes(void)
             CONTEXT("%s, %zu bytes", each->name, sizes[s]);
             CHECK_OK(read_ranges(&reader, device_of(each), &(gpucrypt_range){.size = sizes[s]}, 1));
             for (size_t count = 0; count <= MOST_PARTS; count = 3 * count + 1) {
-                if (sizes[s] > 2 * CHUNK && !engine_takes_case(each))
+                if (each->slow && sizes[s] > 2 * CHUNK && count != 13)
                     continue;
                 for (size_t i = 0; i < count; i++) {
                     ranges[i].offset = check_random(&seed) % (sizes[s] + 1);

@@ -151,6 +151,7 @@ static void a_failed_chunk_is_zeroed_on_the_device(void)
     struct gc_job job = {.last = true, .in = sealed};
     bool tested = false;
 
+    check_fill(plain, 3 * CHUNK, &seed);
     job.in_size = reference_seal(aead, key, base_nonce, 0, true, sealed, plain, 3 * CHUNK);
     sealed[SEALED + 9] ^= 1;
     memset(plain + CHUNK, 0, CHUNK);

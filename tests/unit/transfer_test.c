@@ -74,7 +74,7 @@ static void expect(struct gc_transfer transfer, enum gc_direction direction, gc_
 {
     for (const struct test_engine *on = engines; on->engine; on++) {
         if (gc_engine_admit(on->engine, sample.cipher, direction) == GC_ERR_UNSUPPORTED ||
-            (wanted == GC_OK && !engine_takes_case(on)))
+            (wanted == GC_OK && (transfer.pad || sample.cipher->aead) && !engine_takes_case(on)))
             continue;
         transfer.engine = on->engine;
         transfer.allows_tiny_chunks = true;
