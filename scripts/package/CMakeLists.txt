@@ -18,11 +18,11 @@ install(FILES ${root}/cmd/args/completions/gpucrypt.zsh
         DESTINATION ${data}/zsh/site-functions RENAME _gpucrypt)
 install(FILES ${root}/cmd/args/completions/gpucrypt.fish DESTINATION ${data}/fish/vendor_completions.d)
 
-install(PROGRAMS ${root}/desktop/gpucrypt-desktop TYPE BIN)
-install(FILES ${root}/desktop/gpucrypt.xml DESTINATION ${data}/mime/packages)
-install(FILES ${root}/desktop/gpucrypt-open.desktop ${root}/desktop/gpucrypt-seal.desktop
+install(PROGRAMS ${root}/cmd/desktop/gpucrypt-desktop TYPE BIN)
+install(FILES ${root}/cmd/desktop/gpucrypt.xml DESTINATION ${data}/mime/packages)
+install(FILES ${root}/cmd/desktop/gpucrypt-open.desktop ${root}/cmd/desktop/gpucrypt-seal.desktop
         DESTINATION ${data}/applications)
-install(FILES ${root}/desktop/gpucrypt-dolphin.desktop DESTINATION ${data}/kio/servicemenus)
+install(FILES ${root}/cmd/desktop/gpucrypt-dolphin.desktop DESTINATION ${data}/kio/servicemenus)
 
 set(cmake_package ${CMAKE_INSTALL_LIBDIR}/cmake/gpucrypt)
 install(TARGETS gc_library EXPORT gpucrypt INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

@@ -23,7 +23,7 @@ END
     chmod +x bin/zenity
     echo "$1" >answers
     : >dialogs
-    SCRATCH=$SCRATCH PATH=$PWD/bin:$PATH "${RUNNER[@]}" setsid -w "$ROOT/desktop/gpucrypt-desktop" "${@:2}"
+    SCRATCH=$SCRATCH PATH=$PWD/bin:$PATH "${RUNNER[@]}" setsid -w "$ROOT/cmd/desktop/gpucrypt-desktop" "${@:2}"
 }
 
 RUNNER=()
@@ -157,7 +157,7 @@ in_window() {
 }
 
 play_user() {
-    local desktop=$ROOT/desktop/gpucrypt-desktop
+    local desktop=$ROOT/cmd/desktop/gpucrypt-desktop
     set -e
     touch steps
     "$desktop" seal "$1" &
