@@ -83,8 +83,9 @@ warns() {
 
 @test "no command repeats a secret that is joined to a flag" {
     slow_under_sanitizers
+    flags=(-k --k -K -p -pass -passpass: -password= -seed -storepass -dk -aes256-k)
     for command in $(gpucrypt help | awk '/^  [a-z]/ { print $1 }'); do
-        for flag in $(printf '%s\n' -k --k -K -p -pass{,pass:,word=} -seed -storepass -dk -aes256-k | sampled 3); do
+        for flag in $(printf '%s\n' "${flags[@]}" | sampled 3); do
             run ! gpucrypt "$command" "${flag}hunter2" </dev/null
             [[ $output == *'not shown'* && $output != *hunter2* ]]
             [[ $status -eq 1 || ($status -eq 2 && $command == age*) ]]

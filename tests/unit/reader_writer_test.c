@@ -207,6 +207,7 @@ static gc_status read_ranges(const struct gc_reader *reader, struct gc_device *d
 static void ranges_in_any_order_give_their_bytes(void)
 {
     const size_t sizes[] = {0, 1, CHUNK - 1, CHUNK, CHUNK + 1, 32 * CHUNK, 5000001};
+    const size_t sampled_count = 13; /* of 0, 1, 4, 13 and 40, for large files on a slow engine */
     gpucrypt_range ranges[MOST_PARTS];
     struct gc_reader reader;
 
@@ -217,7 +218,7 @@ static void ranges_in_any_order_give_their_bytes(void)
             CONTEXT("%s, %zu bytes", each->name, sizes[s]);
             CHECK_OK(read_ranges(&reader, device_of(each), &(gpucrypt_range){.size = sizes[s]}, 1));
             for (size_t count = 0; count <= MOST_PARTS; count = 3 * count + 1) {
-                if (each->slow && sizes[s] > 2 * CHUNK && count != 13)
+                if (each->slow && sizes[s] > 2 * CHUNK && count != sampled_count)
                     continue;
                 for (size_t i = 0; i < count; i++) {
                     ranges[i].offset = check_random(&seed) % (sizes[s] + 1);

@@ -214,7 +214,7 @@ static void test_aead(const struct gc_aead *each)
 {
     printf("# %s\n", (aead = each)->name);
     RUN(a_failed_chunk_is_zeroed_on_the_device);
-    if (aead == &gc_aead_gcm_256)
+    if (aead == &gc_aead_gcm_256) /* slow engines have run the tests below with GCM-128 */
         engines_close_slow();
     RUN(every_size_matches_libcrypto);
     RUN(the_nonce_counts_through_all_its_bytes);
